@@ -1,0 +1,109 @@
+"""The one loop in which every policy plays."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from feature_env import Game, Problem
+from feature_env.arrays import Floats, Indices, Mask
+from feature_env.game import checked_masks
+
+from .history import History
+from .policy import Budget, Policy
+
+DEFAULT_EPISODES = 1_000
+
+# Called after each episode: for progress bars, and for looking at a policy as it learns.
+Watcher: TypeAlias = Callable[[Policy, History, Budget], None]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a search found. Its scores are search scores: the search has seen their rows.
+
+    Attributes:
+        subset: bool [N], the policy's answer at a size that the problem allows.
+        order: int [N], the features from best to worst, the subset's first.
+        probabilities: float [N], how strongly the policy favours each feature.
+        reward: the name of the reward that it played for.
+        stopped: "finished", "episodes", "evaluations", "time", "target" or "interrupted".
+    """
+
+    subset: Mask
+    order: Indices
+    probabilities: Floats
+    history: History
+    reward: str
+    evaluations: int
+    seconds: float
+    stopped: str
+
+
+def train(
+    policy: Policy, game: Game, budget: Budget | None = None, *, watch: Watcher | None = None
+) -> Run:
+    """Let `policy` play `game` until it has finished or its budget is spent."""
+    budget = _completed(budget or Budget(), policy, game)
+    history = History(game.problem.n_features, getattr(policy, "guided", False))
+    began = time.perf_counter()
+    if hasattr(policy, "start"):
+        policy.start(budget)
+
+    while not (stopped := _limit_reached(budget, history, began)):
+        asked = policy.ask()
+        if asked is None:
+            stopped = "finished"
+            break
+        masks = game.legal(asked)
+        if budget.evaluations and game.evaluations + len(masks) > budget.evaluations:
+            stopped = "evaluations"
+            break
+        scores = game.evaluate(masks)
+        history.record(masks, scores, getattr(policy, "epsilon", np.nan))
+        policy.tell(masks, scores)
+        if watch:
+            watch(policy, history, budget)
+
+    subset, order, probabilities = answer(policy, game.problem, history)
+    seconds = time.perf_counter() - began
+    return Run(
+        subset, order, probabilities, history, game.reward.name, game.evaluations, seconds, stopped
+    )
+
+
+def answer(policy: Policy, problem: Problem, history: History) -> tuple[Mask, Indices, Floats]:
+    """A policy's subset at a legal size, its order of the features, and its probabilities."""
+    wanted = policy.subset()
+    if np.shape(wanted) != (problem.n_features,):
+        raise ValueError(f"subset() must return {problem.n_features} booleans, not {wanted!r:.60}.")
+    wanted = checked_masks([wanted], problem.n_features)[0]
+    favour = policy.probabilities() if hasattr(policy, "probabilities") else wanted
+    probabilities = np.where(problem.keep, 1.0, favour)
+    # Ties go to the best subset seen, and then to chance: never to the first columns.
+    luck = np.random.default_rng(0).random(problem.n_features)
+    priority = np.argsort(np.lexsort((luck, history.best_seen, probabilities)))
+    return problem.resized(wanted, priority), problem.ranked(wanted, priority), probabilities
+
+
+def _completed(budget: Budget, policy: Policy, game: Game) -> Budget:
+    """Fill in what the game and the policy know about the run's length."""
+    limits = [limit for limit in (budget.evaluations, game.max_evaluations) if limit]
+    budget = replace(
+        budget, evaluations=min(limits, default=None), affordable=game.reward.affordable
+    )
+    if budget.episodes or budget.evaluations:
+        return budget
+    return replace(budget, episodes=getattr(policy, "default_episodes", DEFAULT_EPISODES))
+
+
+def _limit_reached(budget: Budget, history: History, began: float) -> str:
+    if budget.target_score is not None and history.best_score >= budget.target_score:
+        return "target"
+    if budget.episodes and len(history) >= budget.episodes:
+        return "episodes"
+    if budget.seconds and len(history) and time.perf_counter() - began >= budget.seconds:
+        return "time"
+    return ""
