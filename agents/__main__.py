@@ -1,0 +1,6 @@
+"""`python -m feature_agents` is the `marfs` command."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
