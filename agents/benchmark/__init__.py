@@ -1,0 +1,1 @@
+"""Compare policies fairly: the same tasks, splits, seeds and budget for all."""
