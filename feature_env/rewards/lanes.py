@@ -14,12 +14,17 @@ into a C-contiguous float32 array, and are not checked.
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from itertools import zip_longest
+from typing import Any, TypeAlias, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
+
+from ..arrays import Block
+from ..compiling import FAST_MATH, Function
 
 LANES = 16
 Lanes: TypeAlias = Any  # for annotations: the type exists only in compiled code
@@ -36,16 +41,34 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+def part(function: Function) -> Function:
+    """Let kernels call `function`. It is compiled into them, and stays plain Python outside."""
+    return cast(Function, register_jitable(fastmath=FAST_MATH, error_model="numpy")(function))
+
+
+@part
 def padded(count: int, multiple: int = LANES) -> int:
     """Round `count` up to whole vectors."""
     return -(-count // multiple) * multiple
 
 
+@part
+def aligned_zeros(size: int) -> Block:
+    """A flat array in which no vector straddles two cache lines."""
+    roomy = np.zeros(size + LANES, np.float32)
+    skip = -np.int64(roomy.ctypes.data // 4) % LANES
+    return roomy[skip : skip + size]
+
+
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _lanes:
         return value
-    number = context.cast(builder, value, kind, types.float32)
-    first = builder.insert_element(_VECTOR(ir.Undefined), number, ir.IntType(32)(0))
+    return _repeated(builder, context.cast(builder, value, kind, types.float32))
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    undefined = ir.VectorType(number.type, LANES)(ir.Undefined)
+    first = builder.insert_element(undefined, number, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, _INTEGERS(None))
 
 
@@ -59,9 +82,9 @@ def _lanewise(emit: Callable[..., Any], *kinds: Any, result: Any = _lanes) -> An
     return result(*kinds), generate
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, to: Any = _VECTOR) -> Any:
     data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [values[1]]), to.as_pointer())
 
 
 def _is_block(array: Any) -> bool:
@@ -82,6 +105,27 @@ def _store(typing: Any, array: Any, position: Any, vector: Any) -> Any:
     return (types.void(array, types.intp, _lanes), generate) if _is_block(array) else None
 
 
+def _broadcast(typing: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values, ir.FloatType())
+        return _as_vector(context, builder, builder.load(address), types.float32)
+
+    return (_lanes(array, types.intp), generate) if _is_block(array) else None
+
+
+def _prefetch(typing: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values, ir.IntType(8))
+        for_reading_into_level_2 = [ir.IntType(32)(flag) for flag in (0, 2, 1)]
+        _llvm_call(builder, "prefetch.p0", ir.VoidType(), address, *for_reading_into_level_2)
+
+    return (types.void(array, types.intp), generate) if _is_block(array) else None
+
+
+def _lane_numbers(typing: Any) -> Any:
+    return _lanewise(lambda builder: _VECTOR([float(lane) for lane in range(LANES)]))
+
+
 def _splat(typing: Any, number: Any) -> Any:
     return _lanewise(lambda builder, vector: vector, number)
 
@@ -91,6 +135,17 @@ def _if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
     return _lanewise(emit, a, b, then, otherwise)
+
+
+def _with_low_bits(typing: Any, vector: Any, count: Any, number: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count, number = (_repeated(builder, builder.trunc(n, ir.IntType(32))) for n in values[1:])
+        high = builder.and_(
+            builder.bitcast(values[0], _INTEGERS), builder.shl(_INTEGERS(-1), count)
+        )
+        return builder.bitcast(builder.or_(high, number), _VECTOR)
+
+    return _lanes(_lanes, types.int64, types.int64), generate
 
 
 def _total(typing: Any, vector: Any) -> Any:
@@ -103,14 +158,30 @@ def _total(typing: Any, vector: Any) -> Any:
     return _lanewise(emit, vector, result=types.float32)
 
 
-def _llvm_call(builder: Any, name: str, vector: Any) -> Any:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
-    return builder.call(function, [vector])
+def _totals(typing: Any, vectors: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        evens, odds = (_INTEGERS(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+        sums = cgutils.unpack_tuple(builder, values[0])
+        for _ in range(4):  # each round adds neighbouring lanes, and packs two vectors into one
+            pairs = zip_longest(sums[::2], sums[1::2], fillvalue=_VECTOR(None))
+            sums = [
+                builder.fadd(*(builder.shuffle_vector(a, b, half) for half in (evens, odds)))
+                for a, b in pairs
+            ]
+        return sums[0]
+
+    return (_lanes(vectors), generate) if len(vectors) <= LANES else None
+
+
+def _llvm_call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values
+    )
 
 
 def _sqrt(typing: Any, vector: Any) -> Any:
-    return _lanewise(lambda builder, vector: _llvm_call(builder, "sqrt", vector), vector)
+    return _lanewise(lambda builder, x: _llvm_call(builder, "sqrt.v16f32", _VECTOR, x), vector)
 
 
 def _exp(typing: Any, vector: Any) -> Any:
@@ -119,7 +190,7 @@ def _exp(typing: Any, vector: Any) -> Any:
         power = builder.fmul(x, _VECTOR(1.4426950408889634))
         for beyond, bound in (("<", _VECTOR(-60.0)), (">", _VECTOR(60.0))):
             power = builder.select(builder.fcmp_ordered(beyond, power, bound), bound, power)
-        whole = _llvm_call(builder, "rint", power)
+        whole = _llvm_call(builder, "rint.v16f32", _VECTOR, power)
         rest = builder.fmul(builder.fsub(power, whole), _VECTOR(0.6931471805599453))
         series = _VECTOR(1 / 720)
         for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
@@ -133,9 +204,14 @@ def _exp(typing: Any, vector: Any) -> Any:
 
 load = intrinsic(_load)  # load(array, position): the 16 values from there on
 store = intrinsic(_store)  # store(array, position, vector)
+broadcast = intrinsic(_broadcast)  # broadcast(array, position): that value in every lane
+prefetch = intrinsic(_prefetch)  # prefetch(array, position): start to bring it into the cache
+lane_numbers = intrinsic(_lane_numbers)  # lane_numbers(): 0, 1, ... 15
 splat = intrinsic(_splat)  # splat(number): that number in every lane
 if_less = intrinsic(_if_less)  # if_less(a, b, then, otherwise), lane by lane
+with_low_bits = intrinsic(_with_low_bits)  # (vector, count, number): its last `count` bits replaced
 total = intrinsic(_total)  # total(vector): the sum of the lanes
+totals = intrinsic(_totals)  # totals((a, b, ...)): total(a), total(b), ... and then zeros
 sqrt = intrinsic(_sqrt)
 exp = intrinsic(_exp)  # within 1e-6 of the true value, and held between 2^-60 and 2^60
 

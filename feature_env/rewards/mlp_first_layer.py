@@ -1,0 +1,100 @@
+"""The network's first layer, where nearly all of the arithmetic is: dense and sparse.
+
+Each function works on the window of `n_rows` rows from row `at`. `weights` and `gradient` are
+the first layer's own, five for each input.
+"""
+
+from typing import NamedTuple
+
+from ..arrays import Array, Block, Indices
+from .lanes import LANES, load, part, prefetch, store, totals
+from .mlp_layers import (
+    HIDDEN,
+    HIDDEN_ERROR,
+    SPAN,
+    Five,
+    add_products,
+    five_lines,
+    five_weights,
+    five_zeros,
+)
+
+
+class SparseRows(NamedTuple):
+    """Scaled inputs in CSR form. `centres` is subtracted on the way, so zeros stay unstored."""
+
+    starts: Array
+    inputs: Array
+    values: Block
+    centres: Block
+
+
+@part
+def dense_forward(
+    x: Block, lines: Indices, weights: Block, work: Block, at: int, n_rows: int
+) -> None:
+    """The hidden units' sums, 32 rows by 5 units at a time. Input k starts at `lines[k]` of `x`."""
+    for row in range(0, n_rows, 2 * LANES):
+        low = high = five_zeros()
+        for k in range(len(lines)):
+            w, place = five_weights(weights, 5 * k), lines[k] + at + row
+            low = add_products(low, load(x, place), w)
+            high = add_products(high, load(x, place + LANES), w)
+        _store_five(work, HIDDEN + row, low)
+        _store_five(work, HIDDEN + row + LANES, high)
+
+
+@part
+def _store_five(work: Block, at: int, values: Five) -> None:
+    for unit in range(5):
+        store(work, at + unit * SPAN, values[unit])
+
+
+@part
+def dense_backward(
+    x: Block, lines: Indices, gradient: Block, work: Block, at: int, n_rows: int, next_at: int
+) -> None:
+    """The gradient, 3 inputs by 5 units at a time, while the next batch comes from memory."""
+    last = len(lines) - 1
+    for k in range(0, len(lines), 3):
+        one, two, three = lines[k], lines[min(k + 1, last)], lines[min(k + 2, last)]
+        by_one = by_two = by_three = five_zeros()
+        for row in range(0, n_rows, LANES):
+            errors = five_lines(work, HIDDEN_ERROR + row)
+            by_one = add_products(by_one, load(x, one + at + row), errors)
+            by_two = add_products(by_two, load(x, two + at + row), errors)
+            by_three = add_products(by_three, load(x, three + at + row), errors)
+            prefetch(x, one + next_at + row)
+            prefetch(x, two + next_at + row)
+            prefetch(x, three + next_at + row)
+        store(gradient, 5 * k, totals((*by_one, *by_two, *by_three)))
+
+
+@part
+def sparse_forward(x: SparseRows, weights: Block, work: Block, at: int, n_rows: int) -> None:
+    for unit in range(5):
+        shift = 0.0
+        for k in range(len(x.centres)):
+            shift -= x.centres[k] * weights[5 * k + unit]
+        for row in range(SPAN):
+            work[HIDDEN + unit * SPAN + row] = shift
+    for row in range(n_rows):
+        for entry in range(x.starts[at + row], x.starts[at + row + 1]):
+            value, place = x.values[entry], 5 * x.inputs[entry]
+            for unit in range(5):
+                work[HIDDEN + unit * SPAN + row] += value * weights[place + unit]
+
+
+@part
+def sparse_backward(x: SparseRows, gradient: Block, work: Block, at: int, n_rows: int) -> None:
+    for unit in range(5):
+        error = 0.0
+        for row in range(n_rows):
+            error += work[HIDDEN_ERROR + unit * SPAN + row]
+        for k in range(len(x.centres)):
+            gradient[5 * k + unit] = -error * x.centres[k]
+    for row in range(n_rows):
+        for entry in range(x.starts[at + row], x.starts[at + row + 1]):
+            value, place = x.values[entry], 5 * x.inputs[entry]
+            for unit in range(5):
+                gradient[place + unit] += value * work[HIDDEN_ERROR + unit * SPAN + row]
