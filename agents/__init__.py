@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .epsilon_greedy import EpsilonGreedy as EpsilonGreedy
+    from .estimating import Estimate as Estimate
+    from .estimating import estimate as estimate
     from .paper import PaperPolicy as PaperPolicy
     from .policy import Budget as Budget
     from .policy import Policy as Policy
     from .random_guide import RandomGuide as RandomGuide
     from .searching import Settings as Settings
     from .searching import search as search
+    from .selector import FeatureSelector as FeatureSelector
+    from .selector import NoSignalWarning as NoSignalWarning
+    from .training import Interrupted as Interrupted
+    from .training import Run as Run
     from .training import train as train
     from .updates import disagreement_update as disagreement_update
 
@@ -18,11 +24,17 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "Budget": "policy",
     "EpsilonGreedy": "epsilon_greedy",
+    "Estimate": "estimating",
+    "FeatureSelector": "selector",
+    "Interrupted": "training",
+    "NoSignalWarning": "selector",
     "PaperPolicy": "paper",
     "Policy": "policy",
     "RandomGuide": "random_guide",
+    "Run": "training",
     "Settings": "searching",
     "disagreement_update": "updates",
+    "estimate": "estimating",
     "search": "searching",
     "train": "training",
 }

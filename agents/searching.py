@@ -1,13 +1,21 @@
 """One search, from a problem and its settings to a run."""
 
-from dataclasses import dataclass, field
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from feature_env import Game, Problem
+from feature_env.copies import without_copies
+from feature_env.draws import user_splits
 
 from .catalogue import find_policy
+from .checkpoint import Checkpoint
+from .cluster import connect
+from .fingerprint import digest
 from .policy import Budget
 from .training import Run, Watcher, train
 
@@ -21,6 +29,7 @@ class Settings:
         reward: "auto", a built-in name or a scikit-learn estimator.
         scoring, cv, seed, n_jobs: as in `Game`.
         fresh_splits: as in `Game`; None leaves it to the policy.
+        checkpoint: a folder in which searches are saved as they go, and from which they resume.
     """
 
     policy: Any = "paired"
@@ -31,6 +40,16 @@ class Settings:
     fresh_splits: bool | None = None
     seed: int = 0
     n_jobs: int | None = None
+    checkpoint: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        # A resume must see the same splits: a generator is spent by one use, and a splitter
+        # without a seed shuffles anew.
+        cv = list(self.cv) if isinstance(self.cv, Iterator) else self.cv
+        if getattr(cv, "random_state", 0) is None:
+            cv = copy.copy(cv)
+            cv.random_state = self.seed
+        object.__setattr__(self, "cv", cv)
 
 
 def make_game(problem: Problem, settings: Settings) -> Game:
@@ -54,7 +73,28 @@ def make_game(problem: Problem, settings: Settings) -> Game:
 
 
 def search(problem: Problem, settings: Settings, *, watch: Watcher | None = None) -> Run:
-    """Search all of `problem`'s rows for a subset."""
-    game = make_game(problem, settings)
-    policy = find_policy(settings.policy)(problem, np.random.default_rng(settings.seed))
-    return train(policy, game, settings.budget, watch=watch)
+    """Search all of `problem`'s rows for a subset. Ctrl-C raises `Interrupted`."""
+    checkpoint = None
+    if settings.checkpoint is not None:
+        path = Path(settings.checkpoint) / f"search-{fingerprint(problem, settings)}.json"
+        checkpoint = Checkpoint(path, is_timed=settings.budget.seconds is not None)
+    with connect(None):
+        game = make_game(problem, settings)
+        policy = find_policy(settings.policy)(problem, np.random.default_rng(settings.seed))
+        return train(policy, game, settings.budget, watch=watch, checkpoint=checkpoint)
+
+
+def fingerprint(problem: Problem, settings: Settings) -> str:
+    """A short key for all that a search's result depends on, the same in every process."""
+    budget = settings.budget
+    limits = [budget.episodes, budget.evaluations, budget.seconds, budget.target_score]
+    rules = [settings.policy, settings.reward, settings.scoring, settings.cv, settings.fresh_splits]
+    return digest([problem, rules, limits, settings.seed])
+
+
+def tidied(problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
+    """The same search with copies of a row merged, and a user's splitter turned into its splits."""
+    cv = settings.cv
+    splits = None if cv is None or isinstance(cv, int | np.integer) else user_splits(problem, cv)
+    problem, splits = without_copies(problem, splits)
+    return problem, replace(settings, cv=splits or cv)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ from feature_env import Game, Problem
 from feature_env.arrays import Floats, Indices, Mask
 from feature_env.game import checked_masks
 
+from .checkpoint import Checkpoint
 from .history import History
 from .policy import Budget, Policy
 
@@ -42,36 +44,60 @@ class Run:
     stopped: str
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a search. `run` holds its answer so far."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(f"Stopped after {len(run.history)} episodes.")
+        self.run = run
+
+    def __reduce__(self) -> tuple[type, tuple[Run]]:
+        return type(self), (self.run,)
+
+
 def train(
-    policy: Policy, game: Game, budget: Budget | None = None, *, watch: Watcher | None = None
+    policy: Policy,
+    game: Game,
+    budget: Budget | None = None,
+    *,
+    watch: Watcher | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> Run:
-    """Let `policy` play `game` until it has finished or its budget is spent."""
+    """Let `policy` play `game` until it has finished or its budget is spent.
+
+    The episodes that `checkpoint` already holds are replayed from it, and new ones are added.
+    """
     budget = _completed(budget or Budget(), policy, game)
     history = History(game.problem.n_features, getattr(policy, "guided", False))
-    began = time.perf_counter()
+    began = time.perf_counter() - (checkpoint.seconds if checkpoint else 0)
+
+    def result(stopped: str) -> Run:
+        found, seconds = answer(policy, game.problem, history), time.perf_counter() - began
+        return Run(*found, history, game.reward.name, game.evaluations, seconds, stopped)
+
     if hasattr(policy, "start"):
         policy.start(budget)
-
-    while not (stopped := _limit_reached(budget, history, began)):
-        asked = policy.ask()
-        if asked is None:
-            stopped = "finished"
-            break
-        masks = game.legal(asked)
-        if budget.evaluations and game.evaluations + len(masks) > budget.evaluations:
-            stopped = "evaluations"
-            break
-        scores = game.evaluate(masks)
-        history.record(masks, scores, getattr(policy, "epsilon", np.nan))
-        policy.tell(masks, scores)
-        if watch:
-            watch(policy, history, budget)
-
-    subset, order, probabilities = answer(policy, game.problem, history)
-    seconds = time.perf_counter() - began
-    return Run(
-        subset, order, probabilities, history, game.reward.name, game.evaluations, seconds, stopped
-    )
+    try:
+        while not (stopped := _limit_reached(budget, history, began, checkpoint)):
+            asked = policy.ask()
+            if asked is None:
+                return result("finished")
+            masks = game.legal(asked)
+            if budget.evaluations and game.evaluations + len(masks) > budget.evaluations:
+                return result("evaluations")
+            scores = checkpoint.play(game, masks) if checkpoint else game.evaluate(masks)
+            history.record(masks, scores, getattr(policy, "epsilon", np.nan))
+            policy.tell(masks, scores)
+            if watch:
+                watch(policy, history, budget)
+        return result(stopped)
+    except KeyboardInterrupt:
+        with suppress(Exception):  # a policy that is cut short may have no answer
+            raise Interrupted(result("interrupted")) from None
+        raise
+    finally:
+        if checkpoint:
+            checkpoint.save()
 
 
 def answer(policy: Policy, problem: Problem, history: History) -> tuple[Mask, Indices, Floats]:
@@ -99,11 +125,13 @@ def _completed(budget: Budget, policy: Policy, game: Game) -> Budget:
     return replace(budget, episodes=getattr(policy, "default_episodes", DEFAULT_EPISODES))
 
 
-def _limit_reached(budget: Budget, history: History, began: float) -> str:
+def _limit_reached(
+    budget: Budget, history: History, began: float, checkpoint: Checkpoint | None
+) -> str:
     if budget.target_score is not None and history.best_score >= budget.target_score:
         return "target"
     if budget.episodes and len(history) >= budget.episodes:
         return "episodes"
     if budget.seconds and len(history) and time.perf_counter() - began >= budget.seconds:
-        return "time"
+        return "" if checkpoint and checkpoint.is_replaying else "time"
     return ""

@@ -1,0 +1,94 @@
+"""A search's log on disk. A fresh policy that is told the same scores ends in the same state."""
+
+import hashlib
+import json
+import time
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from feature_env import Game
+from feature_env.arrays import Floats, Mask
+
+from .storage import read_versioned, refusal, write_versioned
+
+KIND = "marfs checkpoint"
+SECONDS_BETWEEN_SAVES = 1.0
+_SAVING_SHARE = 0.03  # of the run's time at most, however long the log or slow the disk
+
+
+class Checkpoint:
+    """Opens the log at `path`, or starts one.
+
+    Args:
+        is_timed: the run has a time budget, so its policy may not repeat itself. The log is
+            then used as far as it matches, instead of being refused.
+
+    Attributes:
+        episodes: for each, the CRC-32 of its masks and then their scores.
+        seconds: how long they took.
+    """
+
+    def __init__(self, path: Path, *, is_timed: bool = False) -> None:
+        self.path, self._is_timed = path, is_timed
+        self.episodes: list[list[float]] = []
+        self.seconds = 0.0
+        if path.exists():
+            self.episodes, self.seconds = _read(path)
+        self._played, self._saved = 0, len(self.episodes)
+        self._began = time.perf_counter() - self.seconds
+        self._save_at = 0.0  # the first episode is saved at once, so a bad folder shows early
+
+    @property
+    def is_replaying(self) -> bool:
+        return self._played < len(self.episodes)
+
+    def play(self, game: Game, masks: Mask) -> Floats:
+        """This episode's scores: from the log while it lasts, and from `game` after that."""
+        code = zlib.crc32(masks.tobytes())
+        if self.is_replaying and self.episodes[self._played][0] != code:
+            self._part_ways()
+        if self.is_replaying:
+            scores = np.array(self.episodes[self._played][1:])
+            game.advance(len(masks))
+        else:
+            scores = game.evaluate(masks)
+            self.episodes.append([code, *scores.tolist()])
+            if time.perf_counter() >= self._save_at:
+                self.save()
+        self._played += 1
+        return scores
+
+    def save(self) -> None:
+        """Write the log, if it has grown."""
+        if len(self.episodes) == self._saved:
+            return
+        began = time.perf_counter()
+        log = {"seconds": began - self._began, "episodes": self.episodes}
+        write_versioned(self.path, KIND, {"checksum": _checksum(log), **log})
+        self._saved = len(self.episodes)
+        took = time.perf_counter() - began
+        self._save_at = began + max(SECONDS_BETWEEN_SAVES, took / _SAVING_SHARE)
+
+    def _part_ways(self) -> None:
+        if not self._is_timed:
+            raise refusal(
+                self.path,
+                f"cannot be resumed: in episode {self._played} the policy asks for other subsets "
+                "than before. Either its code has changed, or it draws on chance other than `rng`",
+            )
+        del self.episodes[self._played :]
+        self._saved = self._played
+
+
+def _read(path: Path) -> tuple[list[list[float]], float]:
+    log = read_versioned(path, KIND)
+    if log.pop("checksum", None) != _checksum(log) or log.keys() != {"seconds", "episodes"}:
+        raise refusal(path, "is damaged (its checksum does not match)")
+    return log["episodes"], log["seconds"]
+
+
+def _checksum(log: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(log, sort_keys=True).encode()).hexdigest()
