@@ -31,7 +31,7 @@ def parallel_env(
         max_cycles: the joint steps in an episode.
         render_mode: "ansi", "rgb_array" or "human".
         options: `dataset`, a name in place of `X` and `y`, and any option of `Problem` or `Game`.
-            A named data set brings its row groups, unless `groups=None`.
+            A named data set brings its row groups, unless `groups` is False or None.
     """
     return ParallelView(_game(X, y, reward, **options), max_cycles, render_mode)
 
@@ -94,7 +94,8 @@ def _game(X: Any, y: Any, reward: Any, dataset: str | None = None, **options: An
 
         named = load_dataset(source)
         X, y = named.X, named.y
-        options.setdefault("groups", named.groups)
+        groups = options.get("groups", True)
+        options["groups"] = named.groups if groups is True else None if groups is False else groups
     of_problem = {name: options.pop(name) for name in _PROBLEM_OPTIONS & options.keys()}
     return Game(Problem(X, y, **of_problem), **options)
 
