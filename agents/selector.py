@@ -1,8 +1,7 @@
 """The scikit-learn face of marfs."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,7 +21,7 @@ from .evidence import beats_no_features
 from .policy import Budget
 from .searching import Settings, search, tidied
 from .selector_arguments import chosen_reward, implied_task, run_seed, size_limits
-from .training import Watcher
+from .showing import search_progress
 
 
 class NoSignalWarning(UserWarning):
@@ -101,8 +100,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Search for the best subset of `X`'s columns. No row group is ever split."""
         problem, settings = tidied(*self._task(X, y, groups, sample_weight))
-        with self._progress() as (watch, _):
-            run = search(problem, settings, watch=watch)
+        with search_progress() if self.verbose else nullcontext() as shown:
+            run = search(problem, settings, watch=shown.watch if shown else None)
         beats_none = beats_no_features(problem, settings, run)
         validate_data(self, X, skip_check_array=True)
         self.run_, self.reward_, self.history_ = run, run.reward, run.history.to_frame()
@@ -122,8 +121,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def estimate(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Estimate:
         """Select as `fit` does, and score that on unseen rows. The selector stays as it is."""
         problem, settings = self._task(X, y, groups, sample_weight)
-        with self._progress() as (watch, on_search):
-            return estimate(problem, settings, watch=watch, on_search=on_search)
+        if not self.verbose:
+            return estimate(problem, settings)
+        with search_progress() as shown:
+            return estimate(problem, settings, watch=shown.watch, on_search=shown.on_search)
 
     def transform(self, X: Any) -> Any:
         """The selected columns. A DataFrame with more than numbers in it stays a DataFrame."""
@@ -162,13 +163,6 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             n_jobs=self.n_jobs,
             checkpoint=self.checkpoint,
         )
-
-    @contextmanager
-    def _progress(self) -> Iterator[tuple[Watcher | None, Callable[[int, int], None] | None]]:
-        if not self.verbose:
-            yield None, None
-            return
-        raise NotImplementedError
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
