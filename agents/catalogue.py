@@ -10,6 +10,18 @@ POLICIES = {
     "everyone-learns": "paper:EveryoneLearnsPolicy",
     "all": "floor:AllFeatures",
     "random": "floor:RandomSearch",
+    "mrmr": "baselines.mrmr:MrmrPolicy",
+    "relieff": "baselines.relieff:ReliefFPolicy",
+    "genetic": "baselines.genetic:GeneticPolicy",
+    "forward": "baselines.forward:ForwardPolicy",
+    "backward": "baselines.backward:BackwardPolicy",
+    "rfecv": "baselines.rfecv:RfecvPolicy",
+    "liu": "baselines.liu:LiuPolicy",
+    "liu-autoencoder": "baselines.liu:LiuAutoencoderPolicy",
+    "liu-graph": "baselines.liu:LiuGraphPolicy",
+    "fan": "baselines.fan:FanPolicy",
+    "rasoul": "baselines.temporal:RasoulPolicy",
+    "fard": "baselines.temporal:FardPolicy",
 }
 
 

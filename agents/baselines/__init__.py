@@ -1,0 +1,1 @@
+"""The methods that the paper compares with, each as a policy. `catalogue` has their names."""
