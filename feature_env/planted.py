@@ -38,6 +38,12 @@ class Planted:
         """The columns that carry a signal, bool [N]."""
         return np.not_equal(self.signal, NOISE)
 
+    @property
+    def answer(self) -> Mask:
+        """A smallest subset that holds every signal: the first column of each."""
+        first = np.unique(self.signal, return_index=True)[1]
+        return self.relevant & np.isin(np.arange(len(self.signal)), first)
+
     def problem(self, **rules: Any) -> Problem:
         """The table as a `Problem`, with rules such as `max_features` or `cost`."""
         return Problem(self.X, self.y, **rules)

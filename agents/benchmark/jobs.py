@@ -1,6 +1,5 @@
 """Run jobs in parallel, save each as it ends, and go on when one fails."""
 
-import hashlib
 import json
 import os
 import traceback
@@ -12,12 +11,13 @@ from typing import Any, TypeAlias
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from feature_env.atomic import write_atomically
-
 from ..cluster import connect
+from ..fingerprint import digest
+from ..storage import read_versioned, refusal, write_versioned
 
 Record: TypeAlias = dict[str, Any]
 WORKER_DIED = "Its worker process died: a crash, an exit, or a kill for want of memory."
+_FORMAT = "marfs job"
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,7 @@ class Job:
 
     @property
     def file_name(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.key, sort_keys=True).encode())
-        return f"{digest.hexdigest()[:24]}.json"
+        return f"{digest(self.key)}.json"
 
 
 def run_jobs(
@@ -56,7 +55,7 @@ def run_jobs(
     """
     records: dict[int, Record] = {}
     if folder is not None:
-        saved = (_load(Path(folder, job.file_name)) for job in jobs)
+        saved = (_saved(Path(folder, job.file_name)) for job in jobs)
         records = {i: record for i, record in enumerate(saved) if record is not None}
     waiting = {i: job for i, job in enumerate(jobs) if i not in records}
     report = watch or (lambda done, total: None)
@@ -64,7 +63,8 @@ def run_jobs(
     with connect(None):
         for i, record in _outcomes(waiting, effective_n_jobs(n_jobs or -1)):
             if folder is not None:
-                _save(Path(folder, jobs[i].file_name), jobs[i].key, record)
+                content = {"key": jobs[i].key, "record": record}
+                write_versioned(Path(folder, jobs[i].file_name), _FORMAT, content)
             records[i] = record
             report(len(records), len(jobs))
     return [records[i] for i in range(len(jobs))]
@@ -82,8 +82,8 @@ def _outcomes(waiting: dict[int, Job], at_once: int) -> Iterator[tuple[int, Reco
             for i in list(waiting)[:at_once]:
                 try:
                     yield from _in_workers({i: waiting.pop(i)}, 1)
-                except BrokenExecutor:
-                    yield i, {"error": WORKER_DIED}
+                except BrokenExecutor as error:
+                    yield i, {"error": WORKER_DIED, "traceback": reason(error)}
 
 
 def _in_workers(jobs: dict[int, Job], at_once: int) -> Iterator[tuple[int, Record]]:
@@ -108,12 +108,11 @@ def reason(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
 
 
-def _save(path: Path, key: Record, record: Record) -> None:
-    write_atomically(path, json.dumps({"version": 1, "key": key, "record": record}))
-
-
-def _load(path: Path) -> Record | None:
+def _saved(path: Path) -> Record | None:
+    """The result of a job that has succeeded. A failure may have had a passing cause."""
     if not path.exists():
         return None
-    record: Record = json.loads(path.read_bytes())["record"]
+    record = read_versioned(path, _FORMAT).get("record")
+    if not isinstance(record, dict):
+        raise refusal(path, "is damaged")
     return None if "error" in record else record

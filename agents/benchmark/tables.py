@@ -1,10 +1,81 @@
-"""Tables as text."""
+"""Results as text, for the terminal and for Markdown."""
 
 import re
+from typing import TYPE_CHECKING
 
 import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-from ..text import visible
+from ..text import counted, visible
+
+if TYPE_CHECKING:
+    from .results import Results
+
+_FORMATS = {
+    "size": ".1f",
+    "recovery": ".2f",
+    "stability": ".2f",
+    "evaluations": ",.0f",
+    "seconds": ".2f",
+    "cpu_seconds": ".2f",
+}
+_MOST_REASONS = 10
+
+
+def sections(results: "Results") -> dict[str, pd.DataFrame]:
+    """The tables that people read, by title."""
+    board = results.leaderboard
+    policies = board["policy"].tolist()
+    ranks = [str(rank) for rank in range(1, len(policies) + 1)]
+    intervals = [
+        "" if pd.isna(low) else f"{low:.3f} to {high:.3f}"
+        for low, high in zip(board["low"], board["high"], strict=True)
+    ]
+    top = {"#": ranks, "policy": policies, "IQM": board["iqm"], "95% interval": intervals}
+    found = {"Leaderboard": pd.DataFrame(top).join(_measures(board))}
+
+    scores = results.by_task.pivot(index="policy", columns="task", values="score")
+    scores = scores.loc[policies, [task["name"] for task in results.tasks]]
+    found["Held-out score on each task"] = scores.reset_index()
+    if len(policies) > 1:
+        chances = results.beats.pivot(index="policy", columns="other", values="probability")
+        chances = chances.loc[policies, policies].set_axis(ranks, axis=1)
+        chances = chances.map("{:.2f}".format, na_action="ignore").reset_index()
+        chances.insert(0, "#", ranks)
+        found["Probability that the row beats the column"] = chances
+    if board["failed"].any():
+        found["Failed runs"] = _failures(results)
+    return found
+
+
+def show(results: "Results") -> None:
+    """Print the tables. A pipe or a file gets whole lines, however long."""
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 1_000
+    console.print(Text(_headline(results)))
+    for title, frame in sections(results).items():
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+        for name in frame.columns:
+            side = "left" if name in ("policy", "reason") else "right"
+            table.add_column(Text(_cell(name)), justify=side, overflow="fold")  # type: ignore[arg-type]
+        for row in frame.itertuples(index=False):
+            table.add_row(*(Text(_cell(value)) for value in row))
+        console.print(Text(f"\n{title}", style="bold"), table)
+
+
+def markdown_report(results: "Results") -> str:
+    """The terminal's tables, and then every measure for each task and policy."""
+    details = results.by_task[["task", "policy", "score", "normalised"]]
+    tables = sections(results) | {"Each task in detail": details.join(_measures(results.by_task))}
+    return f"# Benchmark\n\n{_headline(results)}\n\n{markdown_sections(tables)}"
+
+
+def markdown_sections(tables: dict[str, pd.DataFrame]) -> str:
+    return "\n".join(f"## {title}\n\n{markdown(frame)}" for title, frame in tables.items())
 
 
 def markdown(frame: pd.DataFrame) -> str:
@@ -13,9 +84,37 @@ def markdown(frame: pd.DataFrame) -> str:
     return "".join(f"| {' | '.join(map(_markdown_cell, row))} |\n" for row in rows)
 
 
-def _markdown_cell(value: object) -> str:
+def _headline(results: "Results") -> str:
+    seeds = counted(results.frame["seed"].nunique(), "seed")
+    return (
+        f"Suite {results.suite}: {counted(len(results.tasks), 'task')}, {seeds}. IQM is the "
+        "interquartile mean of the held-out scores, where 0 is no features and 1 is the planted "
+        "answer (on real data, a perfect score)."
+    )
+
+
+def _measures(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        name.replace("cpu_seconds", "CPU s"): table[name].map(
+            f"{{:{spec}}}".format, na_action="ignore"
+        )
+        for name, spec in _FORMATS.items()
+    }
+    return pd.DataFrame(columns).assign(failed=table["failed"])
+
+
+def _failures(results: "Results") -> pd.DataFrame:
+    """The commonest reasons of each policy. The records hold them all."""
+    failed = results.frame.assign(reason=results.frame["error"].str.slice(0, 300))
+    counts = failed.groupby("policy", sort=False)["reason"].value_counts()
+    return counts.groupby("policy").head(_MOST_REASONS).rename("runs").reset_index()
+
+
+def _cell(value: object) -> str:
     if pd.isna(value):
         return ""
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    return re.sub(r"[\\`*<>|\[\]&]|\b_|_\b", r"\\\g<0>", visible(str(value)))
+    return f"{value:.3f}" if isinstance(value, float) else visible(str(value))
+
+
+def _markdown_cell(value: object) -> str:
+    return re.sub(r"[\\`*<>|\[\]&]|\b_|_\b", r"\\\g<0>", _cell(value))
