@@ -1,7 +1,11 @@
 """The named data sets: the six of the paper, and Madelon. docs/datasets.md has their credits."""
 
 import os
+import socket
+import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
@@ -11,6 +15,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 FOLDER_VARIABLE = "MARFS_DATA"
+_SILENT_SECONDS = 10
 
 
 class Dataset(NamedTuple):
@@ -79,7 +84,15 @@ def _download(name: str, known: Known) -> pd.DataFrame:
     from sklearn import datasets
 
     try:
-        copy = datasets.fetch_openml(data_id=known.openml_id, as_frame=True, n_retries=1, delay=0.1)
+        with warnings.catch_warnings(action="ignore"), _impatient():
+            copy = datasets.fetch_openml(
+                data_id=known.openml_id,
+                as_frame=True,
+                n_retries=1,
+                delay=0.1,
+                # Not as categories: with pandas 3.1, scikit-learn fails on those that are numbers.
+                read_csv_kwargs={"dtype": None, "quotechar": "'"},
+            )
     except (OSError, HTTPException, ValueError) as error:
         folder = os.environ.get(FOLDER_VARIABLE)
         where = f"{folder}, the folder in" if folder else "a folder and name that folder in"
@@ -96,6 +109,17 @@ def _download(name: str, known: Known) -> pd.DataFrame:
     return frame.rename(columns=names)
 
 
+@contextmanager
+def _impatient() -> Iterator[None]:
+    """scikit-learn sets no time limit, and a firewall may never answer."""
+    before = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(before or _SILENT_SECONDS)
+    try:
+        yield
+    finally:
+        socket.setdefaulttimeout(before)
+
+
 def _checked(frame: pd.DataFrame, known: Known, origin: str) -> Dataset:
     apart = ["target", known.group] if known.group else ["target"]
     if lacking := [column for column in apart if column not in frame]:
@@ -104,12 +128,8 @@ def _checked(frame: pd.DataFrame, known: Known, origin: str) -> Dataset:
     shape = (sum(known.class_counts.values()), known.n_features)
     if X.shape != shape:
         raise ValueError(f"{origin} should have {shape} rows and features, but has {X.shape}.")
-    try:  # OpenML stores indicators and codes as categories
-        X = X.assign(
-            **{c: pd.to_numeric(X[c].astype(str)) for c in X.select_dtypes(exclude="number")}
-        )
-    except ValueError as error:
-        raise ValueError(f"{origin} should hold only numbers: {error}") from None
+    if len(text := X.select_dtypes(exclude="number").columns):
+        raise ValueError(f"{origin} should hold only numbers, but has text in {text[0]!r}.")
     groups = frame[known.group].astype(str) if known.group else None
     return Dataset(X, _recoded(frame["target"], known, origin), groups)
 

@@ -128,9 +128,10 @@ def _texts(cells: Any) -> list[str]:
 def _are_slips(is_stray: Array, rows: Indices) -> bool:
     """Whether the cells that don't fit are a few slips, and not levels of a category ("5+")."""
     n_fitting, n_strays = (~is_stray).sum(), is_stray.sum()
-    if rows[is_stray].sum() <= max(1, rows.sum() / 100):
-        return True
-    return bool(n_fitting > 10 and n_strays <= max(3, n_fitting / 10))
+    are_rare = rows[is_stray].sum() <= max(1, rows.sum() / 100)
+    if n_fitting <= 10:
+        return bool(are_rare and (rows[is_stray] == 1).all())
+    return bool(are_rare or n_strays <= max(3, n_fitting / 10))
 
 
 def _commonest_spellings(rows: dict[str, int]) -> dict[str, str]:

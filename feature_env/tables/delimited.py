@@ -5,13 +5,13 @@ import re
 import warnings
 from collections.abc import Iterator
 from itertools import islice, zip_longest
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
 from . import limits
 from .layout import TOP_ROWS, find_header
-from .numbers import decimal_mark, read_number
+from .numbers import file_decimal_mark
 from .packing import TextFile
 from .sheet import Options, Sheet
 from .spelling import NO_NUMBER
@@ -19,7 +19,6 @@ from .spelling import NO_NUMBER
 _TOP_CHARACTERS = 1 << 20  # a wide table is judged by fewer rows, but by `_FEWEST_ROWS` at least
 _FEWEST_ROWS = 12
 _SNIFFED_CHARACTERS = 20_000
-_TRIAL_CELLS = 5_000
 # Plain enough for pandas to read exactly: no leading zero, and no more digits than a float holds.
 _PLAIN = {
     mark: re.compile(rf" *[-+]?(?:(?:0|[1-9]\d{{0,14}})(?:{part})?|{part})(?:[eE][-+]?\d+)? *")
@@ -46,12 +45,12 @@ def read_delimited(file: TextFile, options: Options) -> Sheet:
     if not body and len(lines) >= file.n_lines:
         raise ValueError("It has a header, but no rows of data.")
 
-    mark = options.decimal or _decimal_mark(body, dialect["delimiter"])
+    mark = options.decimal or file_decimal_mark(body, dialect["delimiter"])
     # Where semicolons separate, 1.234 may well be a whole number: that is left to `Typist`.
     plain = _PLAIN[mark or (None if dialect["delimiter"] == ";" else ".")]
     gaps, textual = {"", "NA", "NaN", "nan"}, set()
-    for at, cells in enumerate(zip_longest(*body, names and [""] * len(names), fillvalue="")):
-        odd = {cell for cell in set(cells) if not plain.fullmatch(cell)}
+    for at, cells in enumerate(zip_longest(*body, [""] * len(names), fillvalue="")):
+        odd = {cell for cell in set(cells) if not plain.fullmatch(cell)} - {"inf", "-inf"}
         if all(cell.strip().lower() in NO_NUMBER for cell in odd):
             gaps |= odd
         else:
@@ -115,16 +114,6 @@ def _fitted(names: list[str] | None, body: list[list[str]]) -> list[str]:
     return names
 
 
-def _decimal_mark(body: list[list[str]], separator: str) -> str | None:
-    cells = (cell for row in body for cell in row if "." in cell or "," in cell)
-    trial = list(islice(cells, _TRIAL_CELLS))
-    if mark := decimal_mark(map(read_number, trial)):
-        return mark
-    if separator == ";" and any("," in cell and read_number(cell) for cell in trial):
-        return ","
-    return "." if separator == "," else None
-
-
 class _Rows:
     """The lines below the header."""
 
@@ -145,7 +134,7 @@ class _Rows:
 
     def _read(self, **settings: Any) -> dict[int, Any]:
         settings |= self.dialect | _EXACT_FLOATS
-        with self._open() as stream, warnings.catch_warnings():
+        with self.file.open(self.skipped) as stream, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             try:
@@ -165,14 +154,8 @@ class _Rows:
                 raise ValueError(str(error)) from None
         return {at: column.to_numpy() for at, column in frame.items()}
 
-    def _open(self) -> IO[str]:
-        stream = self.file.open()
-        for _ in range(self.skipped):
-            stream.readline()
-        return stream
-
     def _numbered(self) -> Iterator[tuple[int, list[str]]]:
-        with self._open() as stream:
+        with self.file.open(self.skipped) as stream:
             reader = csv.reader(stream, **self.dialect)
             for row in reader:
                 yield self.skipped + reader.line_num, row

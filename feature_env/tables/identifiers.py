@@ -112,7 +112,8 @@ class Inspector:
                 return ROW_NUMBER
         # Measurements that lie this close together would often tie: these were handed out.
         n_neighbours = (gaps == 1).sum()
-        is_dealt = n_neighbours >= 20 * max(n_ties, 1) and "rank" not in title
+        is_dealt = n_neighbours >= 20 * max(n_ties, 1) or n_neighbours == len(gaps) >= 10
+        is_dealt = is_dealt and "rank" not in title
         if not n_ties:
             return UNIQUE if is_named or is_dealt else None
         if is_dealt and not is_named:
@@ -146,6 +147,8 @@ class Inspector:
         tells_label = by_chance >= 8 and (label_of[levels] != y).sum() <= by_chance / 20
         in_blocks = _n_runs(levels) <= 1.1 * n_levels
         many = n_levels >= MANY_LEVELS
+        # A category has many rows for each level, and an id has many levels.
+        is_fine = many and (in_blocks or n_levels >= min(rows_each, 3 * MANY_LEVELS))
 
         if sizes.max() > len(levels) / 2 or (tells_label and n_levels < 2 * self.n_classes):
             return None  # mostly one value, or the label by another name
@@ -159,13 +162,13 @@ class Inspector:
             # A measurement that decides the label does so by a few thresholds.
             is_erratic = self.n_classes and _n_runs(label_of) > max(6, n_levels * self.differ / 2)
             is_numbered = in_blocks and (numbers[0] in (0, 1) or sizes.min() == sizes.max())
-            if not (many and rows_each >= 2 and tells_label and (is_erratic or is_numbered)):
+            if not (is_fine and rows_each >= 2 and tells_label and (is_erratic or is_numbered)):
                 return None
             evidence = Evidence.NUMBERS
         else:
             signs = are_codes + in_blocks + (rows_each <= 10)
             if tells_label:
-                is_id = signs >= 1 if many else signs >= 2 and n_levels >= 10
+                is_id = signs >= 1 if is_fine else signs >= 2 and n_levels >= 10
             else:
                 is_id = many and are_codes and (rows_each <= 5 or (in_blocks and rows_each <= 20))
             if not is_id:
@@ -193,5 +196,5 @@ def _is_steady(values: Array) -> bool:
     steps = np.diff(values) * (1 if values[-1] > values[0] else -1)
     if not (steps > 0).all():
         return False
-    allowed = 4 if len(values) >= 50 else 2 if len(values) >= 20 else 1.01
+    allowed = 4 if len(values) >= 100 else 3 if len(values) >= 30 else 1.2
     return bool(steps.max() <= allowed * np.median(steps))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
+from .names import matches
 from .numbers import read_number
 from .sheet import Column, Sheet, counted, listed
 from .spelling import NO_NUMBER, tidy
@@ -88,11 +89,15 @@ def find_header(top: Sequence[Sequence[Any]], target: str | None) -> Header:
 
     def fitness(at: int) -> tuple[int, bool, bool, int]:
         adjoins_data = at + 1 < len(rows) and filled[at + 1] > 0
-        return min(filled[at], width), rows[at][0][:1] != "#", adjoins_data, -at
+        n_names = filled[at] + (not rows[at][0])  # a saved index has no name
+        return min(n_names, width), rows[at][0][:1] != "#", adjoins_data, -at
 
     head = max((at for at in wide if at < first), key=fitness, default=first)
     if head < first < len(rows) and filled[head] < filled[first] - 1 and not body.words(rows[head]):
         head = first  # a title, over names that are numbers
+    if target and not matches(target, rows[head]):
+        naming = [at for at in wide if body.words(rows[at]) > 1 and matches(target, rows[at])]
+        head = naming[0] if naming else head  # below details that look like data
     notes = []
     if above := [at for at in used if at < head]:
         notes.append(f"Skipped {counted(len(above), 'line')} above the table.")

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 from .spelling import tidy
@@ -24,6 +25,7 @@ _AROUND = re.compile(
     r"(?P<digits>[\d.,][\d., '\u2019]*(?:[eE][-+]?\d+)?)"
     r"(?P<after>[-) ]*)(?P<unit>[%$€£¥₹]|°?[^\W\d_]{1,7}(?:/[^\W\d_]{1,4})?[23]?)?",
 )
+_TRIAL_CELLS = 5_000
 _INFINITE = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -69,3 +71,14 @@ def decimal_mark(readings: Iterable[Reading | None]) -> str | None:
         points += math.isnan(reading.comma)
         commas += math.isnan(reading.point)
     return "," if commas > points else "." if points else None
+
+
+def file_decimal_mark(rows: Iterable[Iterable[Any]], separator: str | None = None) -> str | None:
+    """The mark that a file's top rows show, or else the one that goes with its separator."""
+    texts = (cell for row in rows for cell in row if isinstance(cell, str))
+    trial = list(islice((text for text in texts if "." in text or "," in text), _TRIAL_CELLS))
+    if mark := decimal_mark(map(read_number, trial)):
+        return mark
+    if separator == ";" and any("," in text and read_number(text) for text in trial):
+        return ","
+    return "." if separator == "," else None

@@ -14,7 +14,7 @@ import pandas as pd
 from . import limits
 from .delimited import read_delimited
 from .layout import drop_other_rows
-from .packing import TextFile, survey
+from .packing import UNKNOWN_FORMAT, TextFile, survey
 from .sheet import Options, Sheet, plain
 from .workbook import read_workbook
 
@@ -53,8 +53,13 @@ def _read(path: Path, options: Options) -> Sheet:
         file = survey(path, options.encoding)
         if _is_arff(file):
             return _read_arff(file)
-        if start[:1] in b"{[<" and path.suffix.lower() not in ("", ".csv", ".tsv", ".txt"):
-            raise ValueError("It is not a CSV, TSV, Parquet, Excel or ARFF file.")
+        if start.startswith((b"{", b"[", b"<")) and path.suffix.lower() not in (
+            "",
+            ".csv",
+            ".tsv",
+            ".txt",
+        ):
+            raise ValueError(UNKNOWN_FORMAT)
         sheet = read_delimited(file, options)
         if not options.encoding and not file.encoding.lower().startswith(("ascii", "utf")):
             sheet.notes.append(f"Read as {file.encoding} text; --encoding sets another.")
