@@ -1,7 +1,7 @@
 """Whether a subset does better than no features, judged without searching again.
 
 A search finds high scores even in noise, so its own scores cannot tell. Each test here allows
-for the choosing, and passes pure noise about once in a hundred times at most.
+for the choosing, and passes pure noise about once in a hundred times.
 """
 
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from scipy import special
 
 from feature_env import Problem
 from feature_env.arrays import Floats, Indices, Mask
+from feature_env.copies import Splits
 from feature_env.judges import Judge
 from feature_env.screening import relevance
 from feature_env.splits import Splitter
@@ -22,9 +23,9 @@ from .searching import Settings
 from .training import Run
 
 ALPHA = 0.01
-_MAX_ROWS, _MAX_INPUTS, _N_FOLDS = 20_000, 100, 5
+_MAX_ROWS, _MAX_INPUTS, _N_FOLDS, _N_REPEATS = 20_000, 100, 5, 3
 # Cross-validated predictions share training rows, which widens the spread of z under noise.
-_CV_SPREAD = 1.2
+_CV_SPREAD = 1.3
 
 
 def beats_no_features(problem: Problem, settings: Settings, run: Run) -> bool:
@@ -34,12 +35,12 @@ def beats_no_features(problem: Problem, settings: Settings, run: Run) -> bool:
     if _has_strong_column(problem, run, rows):
         return True
 
-    folds = [
-        (np.intersect1d(train, rows), np.intersect1d(test, rows))
-        for train, test in splitter.folds(rng, _N_FOLDS)
-    ]
+    def folds() -> Splits:
+        whole = splitter.folds(rng, _N_FOLDS)
+        return [(np.intersect1d(train, rows), np.intersect1d(test, rows)) for train, test in whole]
+
     judge = Judge(problem, judging_model(problem, settings, run))
-    z = _cross_validated_z(judge, folds, lambda train: run.subset)
+    z = _cross_validated_z(judge, folds(), lambda train: run.subset)
     size, n = int(run.subset.sum()), problem.n_features
     log_subsets = -np.log(n + 1) - special.betaln(n - size + 1, size + 1)  # n choose size
     if z > _needed_z(log_subsets + np.log(size)):
@@ -51,7 +52,9 @@ def beats_no_features(problem: Problem, settings: Settings, run: Run) -> bool:
         return np.argsort(np.argsort(-relevance(problem.take(train)))) < max(size, 10)
 
     # Few rows and many columns: see whether a cheap selector, nested honestly, finds a signal.
-    return _cross_validated_z(Judge(problem, "linear"), folds, screened) > _needed_z(0)
+    linear = Judge(problem, "linear")
+    repeats = [_cross_validated_z(linear, folds(), screened) for _ in range(_N_REPEATS)]
+    return bool(np.mean(repeats) > _needed_z(0))
 
 
 def _needed_z(log_tries: float) -> float:
@@ -70,16 +73,13 @@ def _has_strong_column(problem: Problem, run: Run, rows: Indices) -> bool:
     return any((abs(_z(problem, rows, values * t[:, None])) > needed).any() for t in targets)
 
 
-def _cross_validated_z(
-    judge: Judge, folds: list[tuple[Indices, Indices]], choose: Callable[[Indices], Mask]
-) -> float:
+def _cross_validated_z(judge: Judge, folds: Splits, choose: Callable[[Indices], Mask]) -> float:
     """How clearly the held-out predictions go with the target, in standard errors."""
     problem, answers = judge.problem, []
     try:
         for train, test in folds:
             trial = judge.trial(choose(train), train, test).fit()
-            answer = trial.beliefs() if problem.n_classes else trial.predictions[:, None]
-            answers.append(answer)
+            answers.append(trial.beliefs() if problem.n_classes else trial.predictions[:, None])
     except Exception:  # a model that cannot be fitted, as on a handful of rows, shows nothing
         return 0.0
     rows = np.concatenate([test for _, test in folds])

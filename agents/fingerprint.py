@@ -66,7 +66,9 @@ def _parts(value: Any) -> Any:
         return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, type | FunctionType):
         return [value.__name__, *([] if _is_installed(value) else _code_parts(value))]
-    return [getattr(value, "__name__", type(value)), _arguments(value)]
+    arguments = _arguments(value)
+    shown = "" if arguments or " at 0x" in repr(value) else repr(value)  # a path, say, or a dtype
+    return [getattr(value, "__name__", type(value)), arguments, shown]
 
 
 def _problem_parts(problem: Problem) -> list[Any]:

@@ -45,7 +45,7 @@ class Settings:
     def __post_init__(self) -> None:
         # A resume must see the same splits: a generator is spent by one use, and a splitter
         # without a seed shuffles anew.
-        cv = list(self.cv) if isinstance(self.cv, Iterator) else self.cv
+        cv: Any = list(self.cv) if isinstance(self.cv, Iterator) else self.cv
         if getattr(cv, "random_state", 0) is None:
             cv = copy.copy(cv)
             cv.random_state = self.seed

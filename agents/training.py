@@ -77,6 +77,8 @@ def train(
 
     if hasattr(policy, "start"):
         policy.start(budget)
+    # Guides that do not depend on learning can be scored ahead, on a spare core.
+    coming_guides, foresee = getattr(policy, "foresee", None), getattr(game.reward, "foresee", None)
     try:
         while not (stopped := _limit_reached(budget, history, began, checkpoint)):
             asked = policy.ask()
@@ -88,6 +90,8 @@ def train(
             scores = checkpoint.play(game, masks) if checkpoint else game.evaluate(masks)
             history.record(masks, scores, getattr(policy, "epsilon", np.nan))
             policy.tell(masks, scores)
+            if coming_guides and foresee:
+                foresee(coming_guides, game.draws, game.episode)
             if watch:
                 watch(policy, history, budget)
         return result(stopped)

@@ -15,7 +15,7 @@ Splits: TypeAlias = list[tuple[Indices, Indices]]
 MAX_MERGED_CELLS = 1 << 23  # a larger table is not copied for the sake of merging rows
 _CHUNK_CELLS = 1 << 17
 _MAX_MEAN_COPIES = 20  # beyond this, a table is a count of patterns rather than of records
-_MAX_CHANCE_SHARE = 0.1
+_MAX_CHANCE_SHARE = 0.1  # of the distinct rows that would match another if columns were independent
 
 
 def without_copies(problem: Problem, splits: Splits | None = None) -> tuple[Problem, Splits | None]:
@@ -38,15 +38,17 @@ def without_copies(problem: Problem, splits: Splits | None = None) -> tuple[Prob
     weights = weights[rows]
     _, first, record = np.unique(keys[rows], return_index=True, return_inverse=True)
     if copies_are_real and len(first) < len(rows):
-        rows, weights = rows[first], np.bincount(record, weights)
+        rows, weights = rows[first], np.bincount(record, weights).astype(float)
     elif (weights != 1).any():
         order = np.argsort(record, kind="stable")
         rows, weights = rows[order], weights[order]
     elif problem.weights is None:
         return problem, splits
+    if splits and not (splits := splits_within(splits, rows, problem.n_rows)):
+        raise ValueError("Every split of cv has a side whose rows all weigh zero.")
     merged = problem.take(rows)
     merged.weights = weights if (weights != 1).any() else None
-    return merged, splits and splits_within(splits, rows, problem.n_rows)
+    return merged, splits
 
 
 def copy_numbers(problem: Problem) -> Indices | None:
@@ -118,8 +120,9 @@ def _record_keys(problem: Problem) -> Array:
 
 def _are_real_copies(X: Any, keys: Array, rows: Indices) -> bool:
     """Whether some of `rows` are copies, and the values too fine for that to be chance."""
-    distinct = rows[np.unique(keys[rows], return_index=True)[1]]
-    if len(distinct) == len(rows) or len(distinct) * _MAX_MEAN_COPIES < len(rows):
+    n_distinct = len(np.unique(keys[rows]))
+    if n_distinct == len(rows) or n_distinct * _MAX_MEAN_COPIES < len(rows):
         return False
-    hashes = row_hashes(X, shuffle=np.random.default_rng(0))[distinct]
-    return bool(pd.Series(hashes).duplicated().mean() <= _MAX_CHANCE_SHARE)
+    counts = np.unique(row_hashes(X, shuffle=np.random.default_rng(0)), return_counts=True)[1]
+    match_chance = (counts * (counts - 1.0)).sum() / (len(keys) * (len(keys) - 1))
+    return bool(match_chance * n_distinct / 2 <= _MAX_CHANCE_SHARE)

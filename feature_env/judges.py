@@ -15,6 +15,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring
+from sklearn.utils import _safe_indexing, gen_batches
 
 from .arrays import Array, Floats, Indices, Mask
 from .metrics import default_score, metric_name
@@ -24,6 +25,9 @@ from .problem import Problem
 from .weighting import class_balanced, fit_weighted, score_weighted
 
 __all__ = ["Judge", "Rows", "Trial", "judge", "make_model"]
+
+_SWALLOWED_CTRL_C = "Training interrupted by user"
+_ROWS_AT_A_TIME = 2_000  # Ctrl-C is heard between them
 
 
 def judge(
@@ -81,8 +85,10 @@ class Trial:
     @cached_property
     def predictions(self) -> Array:
         """For each test row, a class number or a float."""
+        batches = gen_batches(len(self.test.y), _ROWS_AT_A_TIME)
         with quietly():
-            predicted = np.ravel(self.model.predict(self.test.X))
+            parts = [self.model.predict(_safe_indexing(self.test.X, rows)) for rows in batches]
+        predicted = np.concatenate(parts).ravel()
         return self._class_numbers(predicted) if len(self.classes) else predicted.astype(float)
 
     def beliefs(self) -> Floats:
@@ -159,7 +165,14 @@ class Judge:
 def quietly() -> Iterator[None]:
     """Silence the warnings that thousands of fits would repeat, and pass weights by name."""
     with warnings.catch_warnings(action="ignore"), config_context(enable_metadata_routing=False):
-        yield
+        # scikit-learn's networks swallow Ctrl-C, and leave only this warning.
+        warnings.filterwarnings("error", _SWALLOWED_CTRL_C)
+        try:
+            yield
+        except UserWarning as warning:
+            if str(warning).startswith(_SWALLOWED_CTRL_C):
+                raise KeyboardInterrupt from None
+            raise
 
 
 def _acceptable_labels(classes: Array) -> Array:

@@ -37,7 +37,9 @@ def make_model(name: str, problem: Problem, seed: int = 0, n_train: int | None =
         )
     if name == "mlp":
         network = MLPClassifier if classify else MLPRegressor
-        model = network((5, 2), learning_rate_init=0.01, max_iter=10, random_state=seed)
+        model = network(
+            hidden_layer_sizes=(5, 2), learning_rate_init=0.01, max_iter=10, random_state=seed
+        )
         return model if classify else _on_standardised_target(model)
     raise ValueError(f"Unknown model {name!r}. Choose mlp, linear, knn, trees or an estimator.")
 

@@ -87,11 +87,12 @@ def _narrowed_values(values: Any, columns: Columns) -> Any:
 
 
 def _positions(wanted: Any, names: pd.Index) -> Indices:
-    everything = np.arange(len(names))
+    everything: Indices = np.arange(len(names))
     if isinstance(wanted, slice):
         by_name = isinstance(wanted.start, str) or isinstance(wanted.stop, str)
-        return everything[names.slice_indexer(wanted.start, wanted.stop) if by_name else wanted]
-    listed = np.atleast_1d(wanted).tolist()
+        span: slice = names.slice_indexer(wanted.start, wanted.stop) if by_name else wanted
+        return everything[span]
+    listed: list[Any] = np.atleast_1d(wanted).tolist()
     if listed and isinstance(listed[0], str):
         return everything[[names.get_loc(name) for name in listed if name in names]]
     return everything[listed]

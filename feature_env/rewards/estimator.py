@@ -44,7 +44,7 @@ class EstimatorReward:
         self.name = self.judge.name
         self.affordable = int(np.clip(0.45 * forward_selection_fits(problem), 150, 2_500))
         self.n_jobs = n_jobs
-        self._seconds = 0.0  # of an evaluation, when last made in this process
+        self._seconds = (0.0, 0.0)  # of the last two evaluations here; a first one is often slow
         self._has_worked = self._has_failed = False
 
     def __call__(self, masks: Mask, draw: Draw) -> Floats:
@@ -58,17 +58,24 @@ class EstimatorReward:
         return scores
 
     def _outcomes(self, masks: Mask, draw: Draw) -> list[float | Exception]:
-        if len(masks) == 1 or self._seconds < SLOW_SECONDS or effective_n_jobs(self.n_jobs) == 1:
+        outcomes: list[float | Exception] = []
+        for done, mask in enumerate(masks):
+            is_slow = min(self._seconds) >= SLOW_SECONDS
+            if is_slow and len(masks) - done > 1 and effective_n_jobs(self.n_jobs) > 1:
+                return outcomes + self._shared_outcomes(masks[done:], draw)
             began = time.perf_counter()
-            outcomes = [_evaluate(self.judge, mask, draw) for mask in masks]
-            self._seconds = (time.perf_counter() - began) / len(masks)
-            return outcomes
+            outcomes.append(_evaluate(self.judge, mask, draw))
+            if mask.any():
+                self._seconds = (self._seconds[1], time.perf_counter() - began)
+        return outcomes
+
+    def _shared_outcomes(self, masks: Mask, draw: Draw) -> list[float | Exception]:
         judge = self.judge
         if hasattr(get_active_backend()[0], "client"):  # a cluster's workers keep the problem
             shared = (judge.problem, judge.model, judge.scorer)
             tasks = (delayed(_evaluate_afar)(*shared, mask, draw) for mask in masks)
         else:  # a local worker gets just its subset's cells
-            tasks = (delayed(_attempt)(judge.trial(mask, *draw)) for mask in masks)
+            tasks = (delayed(_attempt_afar)(judge.trial(mask, *draw)) for mask in masks)
         with quietly():  # workers that are threads would leave their warning filters behind
             return list(Parallel(self.n_jobs, batch_size=1)(tasks))
 
@@ -122,7 +129,13 @@ def _evaluate(judge: Judge, mask: Mask, draw: Draw) -> float | Exception:
 def _evaluate_afar(
     problem: Problem, model: Any, scorer: Any, mask: Mask, draw: Draw
 ) -> float | Exception:
-    return _evaluate(Judge(problem, model, scorer), mask, draw)
+    return _attempt_afar(Judge(problem, model, scorer).trial(mask, *draw))
+
+
+def _attempt_afar(trial: Trial) -> float | Exception:
+    """Not every error survives the way back from a worker, so only its text is sent."""
+    outcome = _attempt(trial)
+    return RuntimeError(repr(outcome)) if isinstance(outcome, Exception) else outcome
 
 
 def _attempt(trial: Trial) -> float | Exception:
