@@ -1,5 +1,7 @@
 """Algorithm 1 of the paper (MARFS-GA), and its two ablations."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from feature_env import Problem
@@ -56,6 +58,11 @@ class PaperPolicy:
 
     def subset(self) -> Mask:
         return self.main.greedy()
+
+    @property
+    def foresee(self) -> Callable[[int], Mask] | None:
+        """The guide's coming actions, if it knows them, for a spare core to score ahead."""
+        return getattr(self.guide, "foresee", None) if self.guided else None
 
     @property
     def epsilon(self) -> float:

@@ -1,19 +1,22 @@
 """The paper's classifier as a reward."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask
-from ..draws import Draw
+from ..draws import Draw, Draws
 from ..problem import Problem
 from ..threads import spread, thread_count
+from .mlp_foresight import Foresight
 from .mlp_split import Split
 
 # Work is counted in cells: rows × (inputs + the small layers, which cost about 12 inputs).
 _SMALL_LAYERS = 12
 _WORTH_A_THREAD = 200_000  # about 0.2 ms
-_BETWEEN_INTERRUPTS = 100_000_000  # about 0.1 s
+_WORTH_A_BLOCK = 8_000_000  # of guides that are scored ahead
+_BETWEEN_INTERRUPTS = 100_000_000  # about 0.2 s
 
 
 class MlpReward:
@@ -35,6 +38,7 @@ class MlpReward:
         self._train: Indices | None = None
         self._test: Indices | None = None
         self._kept: Split | None = None
+        self._foresight: Foresight | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.problem, self.n_jobs)  # without the cached split
@@ -47,16 +51,34 @@ class MlpReward:
             used[0] |= not used.any()
             split = Split(self.problem, draw, np.flatnonzero(used))
             inputs = inputs.compress(used, axis=1)
+        elif self._foresight and self._foresight.expects(inputs, draw.seed):
+            return self._foresight.scores(inputs)
         step = self._n_threads * max(1, _BETWEEN_INTERRUPTS // self._all_cells)
         if len(inputs) <= step:
             return self._scores(split, inputs, draw.seed)
         parts = np.split(inputs, range(step, len(inputs), step))
         return np.concatenate([self._scores(split, part, draw.seed) for part in parts])
 
+    def foresee(self, guides: Callable[[int], Mask], draws: Draws, episode: int) -> None:
+        """Score coming episodes' guides on a spare core. It changes the speed and nothing else.
+
+        `guides(n)` are the second masks of the n episodes from `episode` on, bool [n, N].
+        """
+        problem = self.problem
+        if self._foresight is None:
+            is_trimmed = problem.max_features < problem.n_features
+            is_slow = self._all_cells > _BETWEEN_INTERRUPTS
+            if self._n_threads == 1 or self._kept is None or is_trimmed or is_slow:
+                return
+            block = int(np.clip(_WORTH_A_BLOCK // self._all_cells, 1, 64))
+            self._foresight = Foresight(self._kept, problem, block)
+        self._foresight.plan(guides, draws, episode)
+
     def _kept_split(self, draw: Draw) -> Split | None:
         """Every input on the draw's split, from the second time in a row that it is seen."""
         if draw.train is not self._train or draw.test is not self._test:
-            self._train, self._test, self._kept = draw.train, draw.test, None
+            self._train, self._test = draw.train, draw.test
+            self._kept = self._foresight = None
         elif self._kept is None:
             self._kept = Split(self.problem, draw, np.arange(self.problem.encoding.width))
         return self._kept

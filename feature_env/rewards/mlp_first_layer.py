@@ -52,7 +52,7 @@ def _store_five(work: Block, at: int, values: Five) -> None:
 
 @part
 def dense_backward(
-    x: Block, lines: Indices, gradient: Block, work: Block, at: int, n_rows: int, next_at: int
+    x: Block, lines: Indices, gradient: Block, work: Block, at: int, n_rows: int
 ) -> None:
     """The gradient, 3 inputs by 5 units at a time, while the next batch comes from memory."""
     last = len(lines) - 1
@@ -64,9 +64,9 @@ def dense_backward(
             by_one = add_products(by_one, load(x, one + at + row), errors)
             by_two = add_products(by_two, load(x, two + at + row), errors)
             by_three = add_products(by_three, load(x, three + at + row), errors)
-            prefetch(x, one + next_at + row)
-            prefetch(x, two + next_at + row)
-            prefetch(x, three + next_at + row)
+            prefetch(x, one + at + row + SPAN)
+            prefetch(x, two + at + row + SPAN)
+            prefetch(x, three + at + row + SPAN)
         store(gradient, 5 * k, totals((*by_one, *by_two, *by_three)))
 
 

@@ -35,7 +35,8 @@ class Targets(NamedTuple):
     """A split's targets and row weights: the training rows as a ring, then the test rows.
 
     The ring repeats its first rows after `n_train`, so that a batch may start anywhere.
-    The rows that pad the test rows to whole vectors have weight 0.
+    The rows that pad the test rows to whole vectors have weight 0. A network scores
+    `base + merit / scale`, and the commonest class, or the mean, scores `no_features`.
     """
 
     y: Block
@@ -44,6 +45,9 @@ class Targets(NamedTuple):
     first_test: int
     n_test: int
     n_classes: int
+    base: float
+    scale: float
+    no_features: float
 
 
 @kernel
@@ -55,18 +59,17 @@ def fit_and_score(
     masks: Mask,
     seeds: Indices,
     epochs: int,
-    merits: Floats,
+    scores: Floats,
 ) -> Block:
-    """Train a network for each mask and seed, and put its `merit` on the test rows in `merits`.
+    """Train a network for each mask and seed, and put its score on the test rows in `scores`.
 
     The inputs are either `dense`, flat [input, row], or `sparse`, with one mask of all of them.
     `names` are their numbers in the encoding. Returns the last network's weights.
     """
-    y, row_weights, n_train, first_test, n_test, n_classes = targets
+    y, row_weights, n_train, first_test, n_test, n_classes, base, scale, no_features = targets
     n_outputs = n_classes if n_classes > 2 else 1
     first_layer = padded(TO_OUTPUT + 3 * n_outputs, LANES)
     work = aligned_zeros(OUTPUT + n_outputs * SPAN)
-    starts = np.empty(-(-n_train // BATCH), np.intp)
     chosen = np.empty(len(names), np.intp)
     weights = work
     for subset in range(len(masks)):
@@ -74,6 +77,9 @@ def fit_and_score(
         for k in range(len(names)):
             chosen[n_inputs] = k
             n_inputs += masks[subset, k]
+        if not n_inputs:
+            scores[subset] = no_features
+            continue
         lines = chosen[:n_inputs]
         size = first_layer + padded(5 * n_inputs, LANES)
         weights, gradient = aligned_zeros(size + LANES), aligned_zeros(size + 2 * LANES)
@@ -85,10 +91,11 @@ def fit_and_score(
 
         decay_1 = decay_2 = 1.0
         for epoch in range(epochs):
-            deal_batches(starts, n_train, seed, epoch)
-            for batch in range(len(starts)):
-                skip = starts[batch] % LANES
-                at, n_rows = starts[batch] - skip, skip + min(BATCH, n_train - batch * BATCH)
+            cut = first_row(n_train, seed, epoch)
+            for seen in range(0, n_train, BATCH):
+                start = (cut + seen) % n_train
+                skip = start % LANES  # the window begins at a whole vector
+                at, n_rows = start - skip, skip + min(BATCH, n_train - seen)
                 if dense is not None:
                     dense_forward(dense, lines, first_weights, work, at, n_rows)
                 if sparse is not None:
@@ -99,15 +106,14 @@ def fit_and_score(
                     continue
                 backward(weights, gradient, work, n_rows, n_outputs)
                 if dense is not None:
-                    next_at = starts[min(batch + 1, len(starts) - 1)]
-                    dense_backward(dense, lines, first_gradient, work, at, n_rows, next_at)
+                    dense_backward(dense, lines, first_gradient, work, at, n_rows)
                 if sparse is not None:
                     sparse_backward(sparse, first_gradient, work, at, n_rows)
                 decay_1, decay_2 = decay_1 * BETA_1 + 1e-30, decay_2 * BETA_2 + 1e-30
                 rate = LEARNING_RATE * math.sqrt(1 - decay_2) / (1 - decay_1)
                 _adam_step(weights, gradient, adam, size, 1 / batch_weight, rate)
 
-        merits[subset] = 0
+        test_merit = 0.0
         for at in range(first_test, first_test + n_test, SPAN):
             n_rows = min(SPAN, first_test + n_test - at)
             if dense is not None:
@@ -115,7 +121,8 @@ def fit_and_score(
             if sparse is not None:
                 sparse_forward(sparse, first_weights, work, at, n_rows)
             forward(weights, work, n_rows, n_outputs)
-            merits[subset] += merit(work, y, row_weights, at, n_rows, n_classes)
+            test_merit += merit(work, y, row_weights, at, n_rows, n_classes)
+        scores[subset] = base + test_merit / scale
     return weights
 
 
@@ -162,20 +169,13 @@ def _glorot(
 
 
 @part
-def deal_batches(starts: Indices, n_train: int, seed: int, epoch: int) -> None:
-    """Cut the ring of shuffled rows at a random place, and shuffle its batches but the last.
+def first_row(n_train: int, seed: int, epoch: int) -> int:
+    """Where an epoch starts on the ring of shuffled rows, which decides what each batch holds.
 
-    As in scikit-learn, an epoch shows each row once, and the short batch comes last.
+    As in scikit-learn it shows each row once, and its last batch may be short. Going round a
+    ring, where scikit-learn shuffles again, reads memory in order.
     """
-    n_batches = len(starts)
-    key = 3 * epoch * n_batches + 2
-    cut = int(_uniform(seed, key) * n_train) if n_batches > 1 else 0
-    for batch in range(n_batches):
-        other = batch
-        if 0 < batch < n_batches - 1:
-            other = int(_uniform(seed, key + 3 * batch) * (batch + 1))
-        starts[batch] = starts[other]
-        starts[other] = (cut + batch * BATCH) % n_train
+    return int(_uniform(seed, 3 * epoch + 2) * n_train) if n_train > BATCH else 0
 
 
 @part

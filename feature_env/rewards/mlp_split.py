@@ -21,7 +21,7 @@ class Split:
 
     Attributes:
         names: the inputs that it holds, by their numbers in the encoding.
-        no_features: what the commonest class, or the mean, scores.
+        dense: float32, flat [input, row]; None if the inputs are kept sparse.
     """
 
     def __init__(self, problem: Problem, draw: Draw, names: Indices, epochs: int = EPOCHS) -> None:
@@ -32,24 +32,7 @@ class Split:
         length = (padded(first_test + n_test) + LANES) | LANES
         rows = np.r_[np.resize(draw.train, first_test), np.resize(draw.test, length - first_test)]
 
-        train, test = slice(n_train), slice(first_test, first_test + n_test)
-        weights = np.ones(length) if problem.weights is None else problem.weights[rows]
-        weights[test.stop :] = 0
-        weights[:first_test] /= weights[train].mean() or 1
-        weights[test] /= weights[test].mean() or 1
-        y = problem.y[rows]
-        if problem.n_classes:
-            self._base, self._scale = 0.0, 1 / n_test
-            commonest = np.bincount(y[train], weights[train]).argmax()
-            self.no_features = float(weights[test] @ (y[test] == commonest)) * self._scale
-        else:
-            y = _standardised(y, weights, train)
-            spread = weights[test] @ (y[test] - weights[test] @ y[test] / n_test) ** 2
-            is_scorable = spread > 0 and np.ptp(y[test]) > 0  # else R² is 0, as in scikit-learn
-            self._base, self._scale = (1.0, 1 / spread) if is_scorable else (0.0, 0.0)
-            self.no_features = self._base - float(weights[test] @ y[test] ** 2) * self._scale
-        y, weights = y.astype(np.float32), weights.astype(np.float32)
-        self.targets = Targets(y, weights, n_train, first_test, n_test, problem.n_classes)
+        self.targets = _targets(problem, rows, n_train, first_test, n_test)
 
         encoding = problem.encoding
         most_cells = max(_DENSE_CELLS, 2 * problem.n_rows * problem.X.shape[1])
@@ -64,25 +47,46 @@ class Split:
 
     def scores(self, masks: Mask, seeds: Indices) -> Floats:
         """Accuracy, or R², of a network for each seed and mask over `names`."""
-        merits = np.empty(len(masks))
-        self.fit(masks, seeds, merits)
-        return np.where(masks.any(axis=1), self._base + self._scale * merits, self.no_features)
+        return self.fit(masks, seeds)[0]
 
-    def fit(self, masks: Mask, seeds: Indices, merits: Floats) -> Block:
-        """Run `fit_and_score` on the right form of the inputs."""
+    def fit(self, masks: Mask, seeds: Indices) -> tuple[Floats, Block]:
+        """The scores, and the last network's weights."""
+        scores, targets, epochs = np.empty(len(masks)), self.targets, self.epochs
         if self.dense is not None:
-            return fit_and_score(
-                self.dense, None, self.names, self.targets, masks, seeds, self.epochs, merits
+            return scores, fit_and_score(
+                self.dense, None, self.names, targets, masks, seeds, epochs, scores
             )
         for i, mask in enumerate(masks):
             x, names = self._sparse[:, mask], self.names[mask]
             starts, inputs = x.indptr.astype(np.intp), x.indices.astype(np.uint32)
             rows = SparseRows(starts, inputs, x.data, self._centres[mask])
             every = np.ones((1, len(names)), bool)
-            weights = fit_and_score(
-                None, rows, names, self.targets, every, seeds[i:], self.epochs, merits[i:]
-            )
-        return weights
+            last = fit_and_score(None, rows, names, targets, every, seeds[i:], epochs, scores[i:])
+        return scores, last
+
+
+def _targets(
+    problem: Problem, rows: Indices, n_train: int, first_test: int, n_test: int
+) -> Targets:
+    train, test = slice(n_train), slice(first_test, first_test + n_test)
+    weights = np.ones(len(rows)) if problem.weights is None else problem.weights[rows]
+    weights[test.stop :] = 0
+    weights[:first_test] /= weights[train].mean() or 1
+    weights[test] /= weights[test].mean() or 1
+    y = problem.y[rows]
+    if problem.n_classes:
+        base, scale = 0.0, float(n_test)
+        commonest = np.bincount(y[train], weights[train]).argmax()
+        plain_merit = weights[test] @ (y[test] == commonest)
+    else:
+        y = _standardised(y, weights, train)
+        spread = weights[test] @ (y[test] - weights[test] @ y[test] / n_test) ** 2
+        # If the test rows' target is constant, R² is 0, as in scikit-learn.
+        base, scale = (1.0, float(spread)) if spread > 1e-20 else (0.0, np.inf)
+        plain_merit = -weights[test] @ y[test] ** 2
+    arrays = y.astype(np.float32), weights.astype(np.float32)
+    counts = n_train, first_test, n_test, problem.n_classes
+    return Targets(*arrays, *counts, base, scale, base + float(plain_merit) / scale)
 
 
 def _standardised(y: Floats, weights: Floats, train: slice) -> Floats:
