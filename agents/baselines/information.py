@@ -9,6 +9,8 @@ from feature_env.encoding import NUMBER
 
 from .sample import Sample
 
+_CHUNK_CELLS = 1 << 19
+
 
 class Information:
     """Estimates from counts, in nats, less their bias (Miller and Madow).
@@ -24,14 +26,12 @@ class Information:
     def __init__(self, sample: Sample) -> None:
         n_bins = max(3, round(len(sample.y) ** 0.25))
         firsts = np.unique(sample.column, return_index=True)[1]
-        codes = np.empty((len(firsts), len(sample.y)), np.uint8)
-        for column, (first, inputs) in enumerate(
-            zip(firsts, np.split(sample.inputs, firsts[1:]), strict=True)
-        ):
-            if sample.level[first] == NUMBER:
-                codes[column] = binned(inputs[0], n_bins)
-            else:
-                codes[column] = (inputs.argmax(axis=0) + 1) * inputs.any(axis=0)
+        codes = np.zeros((len(firsts), len(sample.y)), np.uint8)
+        numbers = np.flatnonzero(sample.level == NUMBER)
+        for chunk in np.array_split(numbers, 1 + codes.size // _CHUNK_CELLS):
+            codes[sample.column[chunk]] = binned(sample.inputs[chunk], n_bins)
+        for level in np.flatnonzero(sample.level >= 0):
+            codes[sample.column[level], sample.inputs[level] > 0] = sample.level[level] + 1
         target = binned(sample.y, n_bins) if sample.is_regression else sample.y
         self._weights = sample.weights
         relevance = mutual_information(codes, target.astype(np.intp), self._weights)
@@ -52,12 +52,11 @@ class Information:
 
 
 def binned(values: Array, n_bins: int) -> Array:
-    """Bin by rank, so that equal values share a bin. Gaps get the code `n_bins`."""
-    present = ~np.isnan(values)
-    codes = np.full(len(values), n_bins, np.uint8)
-    ranks = rankdata(values[present])
-    codes[present] = (ranks - 0.5) * n_bins / max(len(ranks), 1)
-    return codes
+    """Bin each line by rank, so that equal values share a bin. Gaps get the code `n_bins`."""
+    gaps = np.isnan(values)
+    ranks = rankdata(np.where(gaps, np.inf, values), axis=-1)
+    n_present = np.maximum((~gaps).sum(axis=-1, keepdims=True), 1)
+    return np.where(gaps, n_bins, (ranks - 0.5) * n_bins / n_present).astype(np.uint8)
 
 
 @kernel

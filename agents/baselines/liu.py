@@ -13,7 +13,7 @@ from .sample import Sample
 from .states import Autoencoded, Convolved, State, Statistics
 
 MAX_WORK = 1_000_000_000  # features² × rows, for the redundancy of all pairs
-AGENTS_AN_EPISODE = 500  # with more agents than this, they learn only every few episodes
+AGENTS_AN_EPISODE = 250  # with more agents than this, they learn only every few episodes
 
 
 class LiuPolicy(Procedure):
@@ -23,10 +23,14 @@ class LiuPolicy(Procedure):
     plus mean relevance minus mean redundancy, by mutual information, shared equally among the
     agents that selected. The answer is the best-scoring subset seen.
 
-    Departures: the game's score stands for accuracy. Outside the size limits, the agents with
-    the highest Q(select) - Q(deselect) get their way. Above 500 agents, an update comes every
-    2 to 4 episodes. Only the most relevant features take part if there are more than 2,000, or
-    more than episodes. In the state, a category or group is its most varied input.
+    Departures:
+
+    - The game's score stands for accuracy.
+    - The agents act at random until the memory holds a first batch.
+    - Outside the size limits, those with the highest Q(select) - Q(deselect) get their way.
+    - Above 250 agents, an update comes only every 2 to 8 episodes.
+    - Of more than 2,000 features, or more features than episodes, the most relevant take part.
+    - In the state, a category or a group is its most varied input.
     """
 
     fresh_splits = False  # scores of different episodes are compared
@@ -82,7 +86,7 @@ class LiuPolicy(Procedure):
         """Each agent's action, and how strongly it wants to select."""
         q = self.networks.values(state)
         urge = q[:, 1] - q[:, 0]
-        explores = self.rng.random(len(urge)) < self.epsilon
+        explores = self.rng.random(len(urge)) < (self.epsilon if self.networks.updates else 1)
         wishes = np.where(explores, self.rng.random(len(urge)) < 0.5, urge > 0)
         return wishes, np.where(explores, self.rng.permutation(urge), urge)
 

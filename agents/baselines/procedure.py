@@ -1,6 +1,7 @@
 """A search that reads top to bottom, as a policy."""
 
 from collections.abc import Generator
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeAlias, TypeVar
 
@@ -38,9 +39,10 @@ class Procedure:
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
-        self.relevance = relevance(problem)
+        with _one_thread():
+            alone = relevance(problem)
         luck = rng.random(problem.n_features)
-        self.order = self.by_relevance = np.lexsort((luck, -self.relevance, ~problem.keep))
+        self.order = self.by_relevance = np.lexsort((luck, -alone, ~problem.keep))
         # Until a score says otherwise: the most relevant √N, or as near as the limits allow.
         size = np.clip(int(problem.n_features**0.5), problem.min_features, problem.max_features)
         self.best = self.mask(self.order[:size])
@@ -90,12 +92,17 @@ class Procedure:
 
     def _advance(self, scores: Floats | None) -> None:
         self._steps = self._steps or self.play()
-        # Sums must not depend on the number of threads, or a replay could ask for other masks.
-        with _blas().limit(limits=1):
+        with _one_thread():
             try:
                 self._next = next(self._steps) if scores is None else self._steps.send(scores)
             except StopIteration:
                 self._next = None
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """Sums must not depend on the number of threads, or a replay could ask for other masks."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
 
 
 @cache

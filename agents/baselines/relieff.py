@@ -4,6 +4,7 @@ import numpy as np
 
 from feature_env.arrays import Block, Floats, Indices
 from feature_env.compiling import kernel
+from feature_env.encoding import NUMBER
 
 from .procedure import Steps
 from .ranking import Ranker
@@ -17,9 +18,10 @@ class ReliefFPolicy(Ranker):
     """Ranks by ReliefF, or by RReliefF for regression, and takes the best-scoring prefix.
 
     The paper says "Relief"; we take its usual successor, with 10 neighbours from each class and
-    Manhattan distance on inputs scaled to [0, 1]. Two levels of a category are 1 apart. A gap
-    stands at its column's mean, and being missing is an input of its own. A group of columns
-    has the weight of its best. Every sampled row is an anchor, as far as `MAX_WORK` allows.
+    Manhattan distance. A number's range is taken as two deviations either side of its mean, so
+    that an outlier cannot flatten it. Two levels of a category are one range apart. A gap stands
+    at its column's mean, and being missing is an input of its own. A group of columns has the
+    weight of its best. Every sampled row is an anchor, as far as `MAX_WORK` allows.
     """
 
     def play(self) -> Steps[None]:
@@ -32,6 +34,10 @@ class ReliefFPolicy(Ranker):
 def relief_weights(sample: Sample, anchors: Indices, k: int = NEIGHBOURS) -> Floats:
     """The weight of each of the sample's features, in [-1, 1]."""
     inputs = sample.in_unit_range()
+    numbers = inputs[sample.level == NUMBER]
+    numbers -= numbers.mean(axis=1, keepdims=True)
+    numbers /= 4 * numbers.std(axis=1, keepdims=True) + 1e-30
+    inputs[sample.level == NUMBER] = numbers.clip(-0.5, 0.5, numbers)
     inputs[sample.level >= 0] /= 2  # two levels differ in two indicators
     points = np.ascontiguousarray(inputs.T)
     find_pairs = _regression_pairs if sample.is_regression else _class_pairs

@@ -14,7 +14,6 @@ from .sample import ENOUGH_ROWS, Sample
 
 DROPPED = 0.2  # of the remaining features, at each step
 CELLS_A_SPLIT = 100_000  # rows × the inputs that a node may choose from
-PREFIX_RESERVE = 100  # evaluations that the steps leave alone
 
 
 class RfecvPolicy(Ranker):
@@ -32,6 +31,7 @@ class RfecvPolicy(Ranker):
         sample = Sample(problem, self.rng, self.by_relevance, ENOUGH_ROWS)
         inputs, kept = sample.in_unit_range(), problem.keep[sample.features]
         remaining, place = np.arange(len(sample.features)), np.zeros(len(sample.features))
+        reserve = self.allowance.share(1.5).singles  # for choosing the size
         while len(remaining) > problem.min_features:
             used = np.isin(sample.owner, remaining)
             importance = np.where(kept, np.inf, self._importances(sample, inputs, used))
@@ -40,7 +40,7 @@ class RfecvPolicy(Ranker):
             n_dropped = max(1, int(DROPPED * len(remaining)))
             remaining = np.sort(remaining[: max(len(remaining) - n_dropped, problem.min_features)])
             self.adopt(sample.features, -place)
-            if self.allowance.singles > PREFIX_RESERVE:
+            if self.allowance.singles > reserve:
                 yield self.subset()[None]  # shows progress, and lets a time limit end the run
         yield from self.best_prefix()
 

@@ -40,7 +40,8 @@ class Sample:
         n_rows = min(max_rows, max(ENOUGH_ROWS, max_cells // widths[-1]))
         weights = np.ones(problem.n_rows) if problem.weights is None else problem.weights
         rows = np.flatnonzero(weights)
-        rows = np.sort(Splitter(problem).sample(rows, n_rows / len(rows), rng))
+        rows = Splitter(problem).sample(rows, n_rows / len(rows), rng)
+        rows = np.sort(rng.permutation(rows)[: n_rows + n_rows // 4])  # many rare classes add up
         self.features = candidates[widths <= max(max_cells // min(n_rows, len(rows)), widths[0])]
         position = np.full(problem.n_features, -1)
         position[self.features] = np.arange(len(self.features))
