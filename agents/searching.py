@@ -94,6 +94,8 @@ def fingerprint(problem: Problem, settings: Settings) -> str:
 
 def tidied(problem: Problem, settings: Settings) -> tuple[Problem, Settings]:
     """The same search with copies of a row merged, and a user's splitter turned into its splits."""
+    if problem.weights is not None and np.ptp(problem.y[problem.weights > 0]) == 0:
+        raise ValueError("The rows whose sample_weight is above zero hold only one class or value.")
     cv = settings.cv
     splits = None if cv is None or isinstance(cv, int | np.integer) else user_splits(problem, cv)
     problem, splits = without_copies(problem, splits)

@@ -7,9 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, get_tags
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from feature_env import Problem
@@ -130,9 +133,12 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         """The selected columns. A DataFrame with more than numbers in it stays a DataFrame."""
         check_is_fitted(self)
         if not hasattr(X, "columns") or _is_all_numbers(X):
-            return super().transform(X)
+            with config_context(assume_finite=True):
+                return super().transform(X)
         validate_data(self, X, skip_check_array=True, reset=False)
-        return _safe_indexing(X, self.get_support(indices=True), axis=1)
+        selected = _safe_indexing(X, self.get_support(indices=True), axis=1)
+        wants_pandas = _get_output_config("transform", self)["dense"] == "pandas"
+        return selected.to_pandas() if wants_pandas and hasattr(X, "to_pandas") else selected
 
     def _task(self, X: Any, y: Any, groups: Any, weights: Any) -> tuple[Problem, Settings]:
         if not (hasattr(X, "columns") or sparse.issparse(X)):  # for scikit-learn's own messages
@@ -171,9 +177,13 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        has_tags = isinstance(self.estimator, BaseEstimator)
-        tags.input_tags.sparse = not has_tags or get_tags(self.estimator).input_tags.sparse
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        if isinstance(self.estimator, BaseEstimator):
+            takes = get_tags(self.estimator).input_tags
+            tags.input_tags.sparse = takes.sparse
+            # A pipeline's tags overlook its imputer. Either way, gaps are passed on unchecked.
+            tags.input_tags.allow_nan = takes.allow_nan or isinstance(self.estimator, Pipeline)
+            tags.no_validation = not tags.input_tags.allow_nan
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

@@ -68,7 +68,7 @@ def train(
     The episodes that `checkpoint` already holds are replayed from it, and new ones are added.
     """
     budget = _completed(budget or Budget(), policy, game)
-    history = History(game.problem.n_features, getattr(policy, "guided", False))
+    history = History(game.problem.n_features)
     began = time.perf_counter() - (checkpoint.seconds if checkpoint else 0)
 
     def result(stopped: str) -> Run:
@@ -88,7 +88,8 @@ def train(
             if budget.evaluations and game.evaluations + len(masks) > budget.evaluations:
                 return result("evaluations")
             scores = checkpoint.play(game, masks) if checkpoint else game.evaluate(masks)
-            history.record(masks, scores, getattr(policy, "epsilon", np.nan))
+            epsilon, guided = getattr(policy, "epsilon", np.nan), getattr(policy, "guided", False)
+            history.record(masks, scores, epsilon, guided)
             policy.tell(masks, scores)
             if coming_guides and foresee:
                 foresee(coming_guides, game.draws, game.episode)
@@ -115,6 +116,8 @@ def answer(policy: Policy, problem: Problem, history: History) -> tuple[Mask, In
     # Ties go to the best subset seen, and then to chance: never to the first columns.
     luck = np.random.default_rng(0).random(problem.n_features)
     priority = np.argsort(np.lexsort((luck, history.best_seen, probabilities)))
+    if np.shape(order := getattr(policy, "order", None)) == (problem.n_features,):
+        priority = -np.argsort(np.asarray(order))
     return problem.resized(wanted, priority), problem.ranked(wanted, priority), probabilities
 
 

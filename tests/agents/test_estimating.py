@@ -12,7 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from feature_agents import Budget, FeatureSelector, Settings, estimate
+from feature_agents import Budget, FeatureSelector, Settings, estimate, search
 from feature_agents.floor import AllFeatures
 from feature_agents.intervals import Pool, deal_blocks
 from feature_env import Problem
@@ -167,11 +167,16 @@ def test_parallel_folds_give_the_same_estimate():
 @pytest.mark.slow
 @pytest.mark.parametrize("backend", ["loky", "dask"])
 def test_workers_give_the_same_estimate(backend, monkeypatch, tmp_path):
+    def search_scores(n_jobs):
+        run = search(Problem(X, Y), replace(settings, n_jobs=n_jobs))
+        return np.hstack(run.history.scores).tolist()
+
     monkeypatch.setattr("feature_env.rewards.estimator.SLOW_SECONDS", 1e-9)
     settings = Settings("random", GaussianNB(), budget=Budget(episodes=3))
     local, shared = outcome(settings), replace(settings, n_jobs=2, checkpoint=tmp_path)
+    local_scores = search_scores(1)
     if backend == "loky":
-        assert outcome(shared) == local
+        assert (outcome(shared), search_scores(2)) == (local, local_scores)
     else:
         distributed = pytest.importorskip("distributed")
         options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
@@ -180,6 +185,6 @@ def test_workers_give_the_same_estimate(backend, monkeypatch, tmp_path):
             distributed.Client(cluster),
             joblib.parallel_config(backend="dask"),
         ):
-            assert outcome(shared) == local
+            assert (outcome(shared), search_scores(None)) == (local, local_scores)
     assert outcome(replace(shared, n_jobs=1)) == local
     assert len(list(tmp_path.rglob("*.json"))) == 6

@@ -28,8 +28,9 @@ def selector(**options):
 
 @pytest.mark.slow
 @ignoring_noise
-def test_it_passes_scikit_learns_checks():
-    estimator_checks.check_estimator(FeatureSelector(), on_skip=None)
+@pytest.mark.parametrize("options", [{}, {"estimator": GaussianNB(), "episodes": 1}], ids=str)
+def test_it_passes_scikit_learns_checks(options):
+    estimator_checks.check_estimator(FeatureSelector(**options), on_skip=None)
 
 
 @ignoring_noise
@@ -154,6 +155,11 @@ def test_groups_and_weights_are_routed():
         params = {"groups": np.arange(200) // 10, "sample_weight": np.full(200, 2)}
         cross_validate(pipeline, X, Y, cv=GroupKFold(2), params=params)
     assert seen == [(10, 200), (10, 200)]
+
+
+def test_weights_that_leave_one_class_are_refused():
+    with pytest.raises(ValueError, match="only one class"):
+        selector().fit(X, Y, sample_weight=Y)
 
 
 def test_a_splitter_that_cuts_groups_is_refused():

@@ -46,7 +46,10 @@ def test_a_category_reaches_a_booster_as_one_category():
 
 def test_polars_text_stays_polars_text():
     table = pl.from_pandas(MIXED)
-    assert fitted(None, table, IN_TOWN).transform(table).equals(table[["town"]])
+    selector = fitted(None, table, IN_TOWN, keep=["a"], n_features_to_select=2)
+    assert selector.transform(table).equals(table[["a", "town"]])
+    as_pandas = selector.set_output(transform="pandas").transform(table)
+    assert as_pandas.dtypes.astype(str).tolist() == ["float64", "category"]
 
 
 @pytest.mark.parametrize(
@@ -110,4 +113,5 @@ def test_two_rows_of_a_rare_class_under_auc():
 def test_a_column_on_which_the_estimator_fails_is_not_chosen():
     table = NUMBERS.assign(a=NUMBERS["b"].mask(NUMBERS.index % 10 == 0))
     options = {"n_features_to_select": "auto", "episodes": 40}
-    assert chosen(GaussianNB(), table, NUMBERS["b"] > 0, **options) == ["b"]
+    selector = fitted(GaussianNB(), table, NUMBERS["b"] > 0, **options)
+    np.testing.assert_array_equal(selector.transform(table), table[["b"]])
