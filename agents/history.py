@@ -22,27 +22,30 @@ class History:
     """Every episode's scores, and the masks of evenly spaced episodes.
 
     Attributes:
-        guided: whether the masks come in pairs of main and guide.
+        guided: whether some episode's masks came in pairs of main and guide.
         scores: for each episode, float [k].
         snapshots: at most `MAX_SNAPSHOTS`, so that memory does not grow with episodes × features.
         best_seen, best_score: the main subset with the highest single score.
     """
 
-    def __init__(self, n_features: int, guided: bool) -> None:
-        self.guided = guided
+    def __init__(self, n_features: int) -> None:
+        self.guided = False
         self.scores: list[Floats] = []
         self.snapshots: list[Snapshot] = []
         self.best_seen: Mask = np.zeros(n_features, bool)
         self.best_score = -np.inf
         self._sizes: list[float] = []
         self._epsilons: list[float] = []
+        self._paired: list[bool] = []
         self._snapshot_every = 1
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    def record(self, masks: Mask, scores: Floats, epsilon: float) -> None:
-        pair = 1 + self.guided
+    def record(self, masks: Mask, scores: Floats, epsilon: float = np.nan, guided: bool = False) -> None:
+        self.guided |= guided
+        self._paired.append(guided)
+        pair = 1 + guided
         if len(self) % self._snapshot_every == 0:
             self._keep(Snapshot(len(self), masks[:pair].copy(), scores[:pair].copy()))
         mains = masks[::pair]
@@ -67,7 +70,7 @@ class History:
         counts = np.array([len(scores) for scores in self.scores], np.intp)
         episode = np.repeat(np.arange(len(self)), counts)
         position = np.arange(counts.sum()) - (counts.cumsum() - counts)[episode]
-        is_guide = self.guided & (position % 2 == 1)
+        is_guide = np.array(self._paired, bool)[episode] & (position % 2 == 1)
         scores = pd.Series(np.concatenate([np.empty(0), *self.scores]), index=episode)
         frame = pd.DataFrame(index=pd.RangeIndex(len(self), name="episode"))
         frame["R_m"] = scores[~is_guide].groupby(level=0).mean()

@@ -17,7 +17,9 @@ class Policy(Protocol):
         start(budget): called before the first ask, with the run's `Budget`.
         probabilities(): float [N] in [0, 1], how strongly it favours each feature.
         epsilon: its current exploration rate, for the history.
-        guided: True if its masks come in pairs of main and guide. Default False.
+        order: int [N], the features from best to worst, if not by their probabilities.
+        guided: True while its masks come in pairs of main and guide. Default False.
+        foresee(n): the guide masks of the next n episodes, if known, for a spare core to score.
         default_episodes: the run's length if none is given. Default 1,000; None if `ask` ends it.
         default_reward: what `reward="auto"` means for it. Default: picked by a short trial.
         fresh_splits: False to keep one split for the whole run. Default True.

@@ -116,8 +116,8 @@ def answer(policy: Policy, problem: Problem, history: History) -> tuple[Mask, In
     # Ties go to the best subset seen, and then to chance: never to the first columns.
     luck = np.random.default_rng(0).random(problem.n_features)
     priority = np.argsort(np.lexsort((luck, history.best_seen, probabilities)))
-    if np.shape(order := getattr(policy, "order", None)) == (problem.n_features,):
-        priority = -np.argsort(np.asarray(order))
+    if (order := np.asarray(getattr(policy, "order", None))).shape == (problem.n_features,):
+        priority = -np.argsort(order)
     return problem.resized(wanted, priority), problem.ranked(wanted, priority), probabilities
 
 

@@ -124,6 +124,8 @@ def _near_zero(numbers: Array) -> Array:
 
 def _level_codes(column: pd.Series) -> tuple[Indices, int]:
     """Number the levels from the commonest down, and count those that get an indicator."""
+    if column.dtype == object:  # its cells may be lists, which cannot be hashed
+        column = column.astype(str).mask(column.isna())
     codes = pd.factorize(column, use_na_sentinel=False)[0]
     counts = np.bincount(codes)
     rank = np.argsort(np.argsort(-counts, kind="stable"))

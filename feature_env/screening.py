@@ -13,6 +13,7 @@ from scipy import special
 from .arrays import Array, Block, Floats, Indices, Mask
 from .problem import Problem
 from .splits import Splitter
+from .threads import one_thread
 
 MAX_ROWS = 6_000
 MAX_INPUTS = 2_500  # the most relevant inputs go on to the other two screens
@@ -35,19 +36,29 @@ class Screen:
     credible: Mask
 
 
+_relevances: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
 _screens: WeakKeyDictionary[Problem, Screen] = WeakKeyDictionary()
 
 
 def relevance(problem: Problem) -> Floats:
     """The share of each feature's variance that the target explains by itself, float [N]."""
-    return _by_feature(problem, np.arange(problem.encoding.width), _Sample(problem).relevance())
+    return _by_feature(problem, _alone(problem))
 
 
 def screen(problem: Problem) -> Screen:
     """Run the three screens, once for each problem."""
     if problem not in _screens:
-        _screens[problem] = _screen(problem)
+        with one_thread("blas"):
+            _screens[problem] = _screen(problem)
     return _screens[problem]
+
+
+def _alone(problem: Problem) -> Floats:
+    """Each input's relevance, worked out once for each problem."""
+    if problem not in _relevances:
+        with one_thread("blas"):
+            _relevances[problem] = _Sample(problem).relevance()
+    return _relevances[problem]
 
 
 class _Sample:
@@ -90,7 +101,7 @@ class _Sample:
 
 def _screen(problem: Problem) -> Screen:
     sample = _Sample(problem)
-    alone = sample.relevance()
+    alone = _alone(problem)
     inputs = np.argsort(-alone, kind="stable")[:MAX_INPUTS]
     lines = sample.unit_lines(inputs)
     steps = int(min(MAX_STEPS, len(inputs), max(2, sample.n // 3)))
@@ -106,7 +117,7 @@ def _screen(problem: Problem) -> Screen:
     surprise = sample.surprise(alone)
     np.maximum.at(surprise, inputs[forward], in_combination)
     np.maximum.at(surprise, inputs[: len(in_pairs)], in_pairs)
-    evidence = _by_feature(problem, np.arange(len(alone)), surprise)
+    evidence = _by_feature(problem, surprise)
     evidence -= np.log(np.bincount(problem.encoding.feature_of_input))  # each input had a try
     by_evidence = np.argsort(-evidence, kind="stable")
 
@@ -180,8 +191,8 @@ def _discoveries(surprise: Floats) -> Mask:
     return accepted
 
 
-def _by_feature(problem: Problem, inputs: Indices, values: Floats) -> Floats:
+def _by_feature(problem: Problem, values: Floats) -> Floats:
     """Each feature's largest value among its inputs."""
     largest = np.zeros(problem.n_features)
-    np.maximum.at(largest, problem.encoding.feature_of_input[inputs], values)
+    np.maximum.at(largest, problem.encoding.feature_of_input, values)
     return largest

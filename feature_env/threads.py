@@ -7,9 +7,11 @@ pool, these survive a fork and may be used from several threads at once.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -39,6 +41,20 @@ def spread(work: Callable[[int, int], None], n_threads: int) -> None:
     for other in others:
         other.result()
     return None
+
+
+def one_thread(library: str) -> AbstractContextManager[object]:
+    """Hold "blas" or "openmp" to one thread, so that sums do not depend on the cores.
+
+    A replay needs that: a last digit that differs could make a policy ask for other masks.
+    """
+    limit: AbstractContextManager[object] = _library_pools(library).limit(limits=1)
+    return limit
+
+
+@cache
+def _library_pools(library: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=library)
 
 
 @cache

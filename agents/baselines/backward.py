@@ -6,10 +6,10 @@ import numpy as np
 
 from feature_env.arrays import Floats, Indices
 
-from .allowance import Allowance
+from ..planning.allowance import Allowance
 from .forward import ROUNDS, toggled
-from .procedure import Steps
-from .racing import race
+from ..planning.procedure import Steps
+from ..planning.racing import race
 from .ranking import Ranker
 
 MAX_POOL = 500

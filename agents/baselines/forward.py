@@ -6,8 +6,8 @@ import numpy as np
 
 from feature_env.arrays import Floats, Indices, Mask
 
-from .procedure import MAX_SIZE, Steps
-from .racing import race
+from ..planning.procedure import MAX_SIZE, Steps
+from ..planning.racing import race
 from .ranking import Ranker
 
 ROUNDS = 5  # draws on which a step's leaders are compared, like five folds

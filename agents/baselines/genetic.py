@@ -4,8 +4,8 @@ import numpy as np
 
 from feature_env.arrays import Mask
 
-from .procedure import MAX_SIZE, Procedure, Steps
-from .racing import play_off
+from ..planning.procedure import MAX_SIZE, Procedure, Steps
+from ..planning.racing import play_off
 
 MAX_POPULATION = 64
 TOURNAMENT = 3

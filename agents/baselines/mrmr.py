@@ -5,7 +5,7 @@ import numpy as np
 from feature_env.arrays import Floats
 
 from .information import Information
-from .procedure import Steps
+from ..planning.procedure import Steps
 from .ranking import Ranker
 from .sample import Sample
 

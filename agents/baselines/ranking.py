@@ -4,8 +4,8 @@ import numpy as np
 
 from feature_env.arrays import Floats, Indices
 
-from .procedure import MAX_SIZE, Procedure, Steps
-from .racing import play_off
+from ..planning.procedure import MAX_SIZE, Procedure, Steps
+from ..planning.racing import play_off
 
 MAX_SIZES = 16  # in each of the two passes
 SMALL_COST = 0.01

@@ -6,7 +6,7 @@ from feature_env.arrays import Block, Floats, Indices
 from feature_env.compiling import kernel
 from feature_env.encoding import NUMBER
 
-from .procedure import Steps
+from ..planning.procedure import Steps
 from .ranking import Ranker
 from .sample import Sample
 

@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 from feature_env.arrays import Block, Floats, Mask
 from feature_env.weighting import class_balanced
 
-from .procedure import Steps
+from ..planning.procedure import Steps
 from .ranking import Ranker
 from .sample import ENOUGH_ROWS, Sample
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from feature_env.arrays import Mask
 
-from .procedure import MAX_SIZE, Steps
-from .racing import play_off
+from ..planning.procedure import MAX_SIZE, Steps
+from ..planning.racing import play_off
 from .ranking import Ranker
 
 ALPHA, GAMMA = 0.5, 0.99

@@ -22,7 +22,7 @@ class WatchedGame(Game):
         super().__init__(
             problem, settings.reward, seed=settings.seed, max_evaluations=limit, n_jobs=1
         )
-        self.history = History(problem.n_features, guided=False)
+        self.history = History(problem.n_features)
         self._watch = watch
 
     def evaluate(self, masks: Any) -> Floats:

@@ -1,13 +1,11 @@
 """The "trees" reward: a short run of scikit-learn's histogram gradient boosting."""
 
-from functools import cache
-
 import numpy as np
 from sklearn import config_context
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array, Block, Floats, Indices, Mask
+from ..threads import one_thread
 from .blocks import BlockReward, Layout
 
 BOOSTING = {
@@ -48,7 +46,7 @@ class TreesReward(BlockReward):
 
     def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
         # On so few rows, OpenMP's threads cost more than they give.
-        with _thread_pools().limit(limits=1), config_context(skip_parameter_validation=True):
+        with one_thread("openmp"), config_context(skip_parameter_validation=True):
             return np.array([layout.error(self._predict(block[m].T, layout, seed)) for m in masks])
 
     def work(self, n_inputs: int, layout: Layout) -> float:
@@ -67,8 +65,3 @@ class TreesReward(BlockReward):
         chances = np.zeros((problem.n_classes, layout.n_test))
         chances[model.classes_] = model.predict_proba(table[layout.test]).T[: len(model.classes_)]
         return chances[-len(layout.targets) :]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")

@@ -1,16 +1,14 @@
 """A search that reads top to bottom, as a policy."""
 
 from collections.abc import Generator
-from contextlib import AbstractContextManager
-from functools import cache
 from typing import TypeAlias, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from feature_env import Problem
 from feature_env.arrays import Floats, Indices, Mask
 from feature_env.screening import relevance
+from feature_env.threads import one_thread
 
 from ..policy import Budget
 from .allowance import Allowance
@@ -39,8 +37,7 @@ class Procedure:
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
-        with _one_thread():
-            alone = relevance(problem)
+        alone = relevance(problem)
         luck = rng.random(problem.n_features)
         self.order = self.by_relevance = np.lexsort((luck, -alone, ~problem.keep))
         # Until a score says otherwise: the most relevant √N, or as near as the limits allow.
@@ -92,19 +89,8 @@ class Procedure:
 
     def _advance(self, scores: Floats | None) -> None:
         self._steps = self._steps or self.play()
-        with _one_thread():
+        with one_thread("blas"):
             try:
                 self._next = next(self._steps) if scores is None else self._steps.send(scores)
             except StopIteration:
                 self._next = None
-
-
-def _one_thread() -> AbstractContextManager[object]:
-    """Sums must not depend on the number of threads, or a replay could ask for other masks."""
-    limit: AbstractContextManager[object] = _blas().limit(limits=1)
-    return limit
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

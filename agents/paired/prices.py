@@ -1,0 +1,53 @@
+"""What a feature must add to a score to be more than luck.
+
+A search meets the same rows again and again, so among many useless features it finds some that
+happen to fit them. Such a fluke removes about z²/n of the error that is left, and the best of N
+flukes has z² near 2 log N. So a feature pays in units of (error left)/n: much if no screen
+vouches for it, and little if it leads a screen. On a tall table the prices fade away.
+"""
+
+import numpy as np
+
+from feature_env import Problem
+from feature_env.arrays import Floats
+from feature_env.screening import Screen
+
+from .learner import P
+
+NEGLIGIBLE = 2e-4  # a share of the whole gain that is not worth a feature, however many the rows
+
+
+def prices(problem: Problem, seen: Screen, no_features: float, top: float) -> Floats:
+    """Each feature's price, float [N], in the units of a score whose best so far is `top`."""
+    rows = _effective_rows(problem)
+    # Forward selection is itself a search of these rows, so its order is no evidence.
+    place = 1 + np.min([np.argsort(o) for name, o in seen.orders.items() if name != "forward"], 0)
+    doubt = np.log(problem.n_features) * ~seen.credible
+    if problem.min_features == problem.max_features:
+        z_squared = P("AF", 4) * np.log(place) + P("BF", 2) * doubt
+    else:
+        # With more features than rows, a few credible ones are steadier than the best-fitting one.
+        welcome = np.clip(P("H",1) * problem.n_features / problem.n_rows, 1, P("HM",40))
+        z_squared = P("A", 0.3) * np.log(place) - P("W", 0.3) * np.log(welcome) + P("B", 2) * doubt
+    gain = top - no_features
+    price: Floats = z_squared * max(_error_left(gain, top), 0.1 * gain) / rows + P("FLOOR",NEGLIGIBLE) * gain
+    return price * ~problem.keep
+
+
+def _error_left(gain: float, top: float) -> float:
+    """The way to a perfect score: 1 for accuracy and its like, 0 for a negated loss."""
+    if top > 1:
+        return gain
+    return -top if top < 0 else 1 - top
+
+
+def _effective_rows(problem: Problem) -> float:
+    """How many independent observations a class-balanced score rests on."""
+    rows = float(problem.n_rows)
+    if problem.n_classes:
+        counts = np.unique(problem.y, return_counts=True)[1]
+        counts = counts[counts > 1]  # a lone row is never scored
+        rows = len(counts) ** 2 / (1 / counts).sum() * max(1, len(counts) - 1)
+    if problem.groups is not None:
+        rows *= np.sqrt(len(np.unique(problem.groups)) / problem.n_rows)
+    return rows
