@@ -1,11 +1,8 @@
 """A search's log on disk. A fresh policy that is told the same scores ends in the same state."""
 
-import hashlib
-import json
 import time
 import zlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -36,7 +33,8 @@ class Checkpoint:
         self.episodes: list[list[float]] = []
         self.seconds = 0.0
         if path.exists():
-            self.episodes, self.seconds = _read(path)
+            log = read_versioned(path, KIND, needs_checksum=True)
+            self.episodes, self.seconds = log["episodes"], log["seconds"]
         self._played, self._saved = 0, len(self.episodes)
         self._began = time.perf_counter() - self.seconds
         self._save_at = 0.0  # the first episode is saved at once, so a bad folder shows early
@@ -67,7 +65,7 @@ class Checkpoint:
             return
         began = time.perf_counter()
         log = {"seconds": began - self._began, "episodes": self.episodes}
-        write_versioned(self.path, KIND, {"checksum": _checksum(log), **log})
+        write_versioned(self.path, KIND, log)
         self._saved = len(self.episodes)
         took = time.perf_counter() - began
         self._save_at = began + max(SECONDS_BETWEEN_SAVES, took / _SAVING_SHARE)
@@ -81,14 +79,3 @@ class Checkpoint:
             )
         del self.episodes[self._played :]
         self._saved = self._played
-
-
-def _read(path: Path) -> tuple[list[list[float]], float]:
-    log = read_versioned(path, KIND)
-    if log.pop("checksum", None) != _checksum(log) or log.keys() != {"seconds", "episodes"}:
-        raise refusal(path, "is damaged (its checksum does not match)")
-    return log["episodes"], log["seconds"]
-
-
-def _checksum(log: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(log, sort_keys=True).encode()).hexdigest()

@@ -18,6 +18,7 @@ from .checkpoint import Checkpoint
 from .cluster import connect
 from .folds import Fold, curve_sizes, judge_run, judging_model, search_and_judge
 from .intervals import Pool, deal_blocks
+from .orphans import exit_with_parent
 from .outer_splits import outer_splits
 from .searching import Settings, fingerprint, search, tidied
 from .training import Interrupted, Run, Watcher
@@ -158,7 +159,8 @@ def _search_folds(
         return (search_and_judge(problem, fold, sizes, watch) for fold in folds)
     folds = [replace(fold, settings=replace(fold.settings, n_jobs=1)) for fold in folds]
     tasks = (delayed(search_and_judge)(problem, fold, sizes) for fold in folds)
-    return Parallel(n_jobs, batch_size=1, return_as="generator")(tasks)
+    parallel = Parallel(n_jobs, batch_size=1, return_as="generator", initializer=exit_with_parent)
+    return parallel(tasks)
 
 
 def _best_possible(scoring: Any) -> float:

@@ -102,7 +102,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Search for the best subset of `X`'s columns. No row group is ever split."""
-        problem, settings = tidied(*self._task(X, y, groups, sample_weight))
+        problem, settings = tidied(*self.prepare(X, y, groups, sample_weight))
         with search_progress() if self.verbose else nullcontext() as shown:
             run = search(problem, settings, watch=shown.watch if shown else None)
         beats_none = beats_no_features(problem, settings, run)
@@ -123,7 +123,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def estimate(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Estimate:
         """Select as `fit` does, and score that on unseen rows. The selector stays as it is."""
-        problem, settings = self._task(X, y, groups, sample_weight)
+        problem, settings = self.prepare(X, y, groups, sample_weight)
         if not self.verbose:
             return estimate(problem, settings)
         with search_progress() as shown:
@@ -140,7 +140,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         wants_pandas = _get_output_config("transform", self)["dense"] == "pandas"
         return selected.to_pandas() if wants_pandas and hasattr(X, "to_pandas") else selected
 
-    def _task(self, X: Any, y: Any, groups: Any, weights: Any) -> tuple[Problem, Settings]:
+    def prepare(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+    ) -> tuple[Problem, Settings]:
+        """The problem and the settings that `fit` would search, as a report needs them."""
         if not (hasattr(X, "columns") or sparse.issparse(X)):  # for scikit-learn's own messages
             check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(
@@ -152,7 +155,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             "y": y,
             "task": implied_task(reward, self.scoring),
             "groups": groups,
-            "weights": weights,
+            "weights": sample_weight,
             "feature_groups": self.feature_groups,
             "keep": self.keep,
         }

@@ -1,5 +1,6 @@
 """JSON files that say what they are and which version of their format they follow."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ VERSION = 1
 
 
 def write_versioned(path: Path, kind: str, content: dict[str, Any]) -> None:
-    """Write `content` atomically as one JSON object, with `format` and `version` added."""
-    write_atomically(path, json.dumps({"format": kind, "version": VERSION, **content}))
+    """Write `content` atomically as one JSON object, with `format`, `version` and `checksum`."""
+    checksum = _checksum(json.loads(json.dumps(content)))  # as it will be when read back
+    header = {"format": kind, "version": VERSION, "checksum": checksum}
+    write_atomically(path, json.dumps({**header, **content}))
 
 
-def read_versioned(path: Path, kind: str) -> dict[str, Any]:
+def read_versioned(path: Path, kind: str, *, needs_checksum: bool = False) -> dict[str, Any]:
     """Read back the content of `write_versioned`, or say why the file is refused."""
     try:
         content = json.loads(path.read_bytes())
@@ -24,9 +27,16 @@ def read_versioned(path: Path, kind: str) -> dict[str, Any]:
         raise refusal(path, f"is damaged, or is not a {kind}")
     if (version := content.pop("version", None)) != VERSION:
         raise refusal(path, f"has format version {version!r}, but this marfs reads {VERSION}")
+    checksum = content.pop("checksum", None)
+    if (checksum is not None or needs_checksum) and checksum != _checksum(content):
+        raise refusal(path, "is damaged (its checksum does not match)")
     return content
 
 
 def refusal(path: Path, reason: str) -> ValueError:
     """The error for a stored file that cannot be used."""
     return ValueError(f"{path} {reason}. It was left as it is: move it, or use another folder.")
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
