@@ -1,6 +1,5 @@
 """What the PettingZoo and Gymnasium views of a game have in common."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -27,9 +26,10 @@ class View:
     subsets_per_step = 2
 
     def __init__(self, game: Game, max_cycles: int, render_mode: str | None) -> None:
-        if isinstance(max_cycles, bool) or not isinstance(max_cycles, Integral) or max_cycles < 1:
+        if not isinstance(max_cycles, int | np.integer) or max_cycles < 1:
             raise ValueError(f"max_cycles must be a whole number above 0, not {max_cycles!r}.")
-        self.game, self.max_cycles, self.render_mode = game, max_cycles, render_mode
+        self.game, self.max_cycles, self.render_mode = game, int(max_cycles), render_mode
+        self.metadata = dict(self.metadata)  # vector environments write into it
         self.n_features = game.problem.n_features
         self.state_space = spaces.Box(0, 1, (self.n_features,), np.float32)
         self._viewer = Viewer(game.problem.feature_names, render_mode)
@@ -53,7 +53,7 @@ class View:
 
     def _begin_episode(self, seed: int | None) -> None:
         if seed is not None:
-            if not isinstance(seed, Integral) or seed < 0:
+            if not isinstance(seed, int | np.integer) or seed < 0:
                 raise ValueError(f"seed must be a whole number of at least 0, not {seed!r}.")
             self.game.restart(int(seed))
             self.scene = self._opening

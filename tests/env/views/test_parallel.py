@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pettingzoo import test as conformance
 from pettingzoo.utils import parallel_to_aec
+from sklearn.linear_model import LogisticRegression
 
 from feature_agents import (
     Budget,
@@ -239,6 +240,15 @@ def test_a_copy_carries_on_as_its_original(make, table, duplicate, steps_before)
     twin = duplicate(env)
     assert data_equivalence(play(twin, 5), play(env, 5), exact=True)
     assert twin.game.evaluations == env.game.evaluations == 2 * (steps_before + 5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reward", ["linear", "knn", "trees", LogisticRegression()])
+def test_every_reward_pickles_in_mid_run(table, joint, reward):
+    env, actions = parallel_env(*table, reward, max_cycles=2), joint([1, 1, 0, 1], [0, 1, 1, 0])
+    env.reset()
+    env.step(actions)
+    assert pickle.loads(pickle.dumps(env)).step(actions)[4] == env.step(actions)[4]
 
 
 def test_a_dropped_environment_frees_its_table(table):

@@ -77,6 +77,7 @@ def test_a_vector_environment_plays_the_actions_that_it_is_given(table, binary, 
     actions = np.array([[1, 0, 0, 0], [0, 1, 1, 0]])
     paid = sum(envs.step(actions)[1] for _ in range(2 * MAX_CYCLES + 2))
     assert paid.tolist() == [played, 6 * played]
+    assert "autoreset_mode" not in single_env(*table).metadata
 
 
 @pytest.mark.slow
