@@ -33,6 +33,7 @@ class Typist:
     dates: str | None = None
     done: dict[str, list[str]] = field(default_factory=dict)
     respelled: set[str] = field(default_factory=set)
+    _dtypes: dict[tuple[str, ...], Any] = field(default_factory=dict)  # slow to make, and shared
 
     def typed(self, name: str, column: Column) -> Column:
         if isinstance(column, pd.Categorical):
@@ -102,7 +103,7 @@ class Typist:
         if unit or any(isinstance(cell, str) and _ZERO_LED.match(cell) for cell in cells):
             self.respelled.add(name)
         first, second = (comma, point) if mark == "," else (point, comma)
-        return np.where(np.isnan(first), second, first)
+        return np.asarray(np.where(np.isnan(first), second, first))
 
     def _category(self, name: str, texts: list[str], codes: Indices) -> Column:
         """One level for each label, under its commonest spelling."""
@@ -118,7 +119,10 @@ class Typist:
             self._did("Labels that differ only in case or punctuation are one in {}.", name)
         level_of = {label: level for level, label in enumerate(sorted(set(label_of.values())))}
         levels = np.array([level_of.get(label_of.get(text, ""), -1) for text in texts] + [-1])
-        return pd.Categorical.from_codes(levels[codes], list(level_of), validate=False)
+        labels = tuple(level_of)
+        if (dtype := self._dtypes.get(labels)) is None:
+            dtype = self._dtypes[labels] = pd.CategoricalDtype(labels)
+        return pd.Categorical.from_codes(levels[codes], dtype=dtype, validate=False)
 
 
 def _texts(cells: Any) -> list[str]:

@@ -13,7 +13,7 @@ from . import limits
 from .layout import TOP_ROWS, find_header
 from .numbers import file_decimal_mark
 from .packing import TextFile
-from .sheet import Options, Sheet
+from .sheet import Options, Sheet, listed
 from .spelling import NO_NUMBER
 
 _TOP_CHARACTERS = 1 << 20  # a wide table is judged by fewer rows, but by `_FEWEST_ROWS` at least
@@ -24,6 +24,8 @@ _PLAIN = {
     mark: re.compile(rf" *[-+]?(?:(?:0|[1-9]\d{{0,14}})(?:{part})?|{part})(?:[eE][-+]?\d+)? *")
     for mark, part in ((".", r"\.\d+"), (",", r",\d+"), (None, r"\.0"))
 }
+_MARKS = ",;\t|"
+_GAPS = {"NaN"} | {spell(gap) for gap in NO_NUMBER for spell in (str, str.upper, str.title)}
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
@@ -44,11 +46,13 @@ def read_delimited(file: TextFile, options: Options) -> Sheet:
     limits.check_shape(file.n_lines - ends[header.start], len(names))
     if not body and len(lines) >= file.n_lines:
         raise ValueError("It has a header, but no rows of data.")
+    if len(names) < 2:
+        raise ValueError(f"It has only one column, {listed(names)}. Name its --separator.")
 
     mark = options.decimal or file_decimal_mark(body, dialect["delimiter"])
     # Where semicolons separate, 1.234 may well be a whole number: that is left to `Typist`.
     plain = _PLAIN[mark or (None if dialect["delimiter"] == ";" else ".")]
-    gaps, textual = {"", "NA", "NaN", "nan"}, set()
+    gaps, textual = set(_GAPS), set()
     for at, cells in enumerate(zip_longest(*body, [""] * len(names), fillvalue="")):
         odd = {cell for cell in set(cells) if not plain.fullmatch(cell)} - {"inf", "-inf"}
         if all(cell.strip().lower() in NO_NUMBER for cell in odd):
@@ -90,8 +94,9 @@ def _dialect(lines: list[str], separator: str | None) -> dict[str, Any]:
             sample.append(line.rstrip("\n")[: _SNIFFED_CHARACTERS // 4])
             size += len(sample[-1])
     text = "\n".join(sample).replace("\0", "")
-    # A space separates only where nothing else can.
-    marks = separator or "".join(m for m in ",;\t|" if text.count(m) >= len(sample) / 2) or " "
+    # A space is a candidate only where no other mark is in most lines.
+    marks = separator or "".join(m for m in _MARKS if text.count(m) >= len(sample) / 2)
+    marks = marks or f"{_MARKS} "
     found = clevercsv.Sniffer().sniff(text, delimiters=list(marks)) if text else None
     return {
         "delimiter": (found and found.delimiter) or max(marks, key=text.count),
@@ -107,6 +112,8 @@ def _fitted(names: list[str] | None, body: list[list[str]]) -> list[str]:
     usual = lengths[len(lengths) // 2]
     if names is None:
         return [f"column {at + 1}" for at in range(usual)]
+    if names[0] == "#" and len(names) == usual + 1:
+        return names[1:]  # NumPy writes its header as a comment
     if not any(cell.strip() for row in body for cell in row[len(names) :]):
         return names + [""] * (lengths[-1] - len(names))  # separators at the ends of lines
     if usual == len(names) + 1 and len({row[0] for row in body}) == len(body):
@@ -122,14 +129,15 @@ class _Rows:
 
     def columns(self, textual: set[int], gaps: set[str], mark: str) -> list[Any]:
         """Numbers where pandas can read a whole column so, and the text as written elsewhere."""
-        columns = self._read(
-            dtype=dict.fromkeys(textual, object),
-            na_values={at: gaps for at in range(self.width) if at not in textual},
-            decimal=mark,
-        )
-        late = [at for at, c in columns.items() if at not in textual and c.dtype.kind not in "if"]
-        if late:
-            columns |= self._read(dtype=object, usecols=late, na_filter=False)
+        columns = self._read(dtype=dict.fromkeys(textual, object), na_values=gaps, decimal=mark)
+        # Again, where text showed up late, or where a gap may be a category such as "None".
+        again = [
+            at
+            for at, column in columns.items()
+            if (pd.isna(column).any() if at in textual else column.dtype.kind not in "if")
+        ]
+        if again:
+            columns |= self._read(dtype=object, usecols=again, na_filter=False)
         return list(columns.values())
 
     def _read(self, **settings: Any) -> dict[int, Any]:
@@ -165,7 +173,9 @@ class _Rows:
         for line, row in self._numbered():
             too_short = len(row) < shortest and any(cell.strip() for cell in row[1:])
             if len(row) > self.width or (too_short and not row[0].startswith("#")):
-                cause = "is cut short" if too_short else "has a separator inside a value"
+                cause = (
+                    "is cut short, or not data" if too_short else "has a separator inside a value"
+                )
                 raise ValueError(
                     f"Line {line} has {len(row)} fields, but the header has "
                     f"{shortest or self.width}. Perhaps it {cause}."

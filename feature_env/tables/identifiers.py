@@ -77,7 +77,7 @@ class Inspector:
             return self._dates(column)
         if column.dtype.kind == "b":
             return None
-        head = column[:32]
+        head = column[:8]
         if (head == np.rint(head)).sum() + np.isnan(head).sum() == len(head):
             return self._whole_numbers(title, column, is_first)
         return ROW_NUMBER if _CLOCK.search(title) and _is_steady(column) else None

@@ -144,11 +144,13 @@ def drop_other_rows(sheet: Sheet) -> None:
         elsewhere = set(np.delete(columns[0], bare))
         remarks = [row for row in lone if columns[0][row] not in elsewhere]
         drop(np.array(remarks), f"with only a remark: {listed(columns[0][remarks], 2)}")
-    if all(column.dtype.kind == "O" for column in columns[1:]):
+    if any(sheet.names[1:]) and all(column.dtype.kind == "O" for column in columns[1:]):
         repeats = np.flatnonzero(keep)
-        for name, column in zip(sheet.names[1:], columns[1:], strict=True):
+        for name, column in zip(sheet.names, columns, strict=True):
             repeats = repeats[(column[repeats] == name) | (not name)]
-        drop(repeats if any(sheet.names[1:]) else repeats[:0], "repeating the header")
+        named = zip(sheet.names, columns, strict=True)
+        if len(repeats) and any((column == name).sum() == len(repeats) for name, column in named):
+            drop(repeats, "repeating the header")  # the names are not just common values
     for row in np.flatnonzero(keep)[:-4:-1]:
         if not (word := _summary_word(columns, row)):
             break

@@ -46,7 +46,8 @@ def read_number(cell: Any) -> Reading | None:
     if not (match := _AROUND.fullmatch(text)):
         if not _INFINITE.fullmatch(text):
             return None
-        return Reading(*[-math.inf if text[0] == "-" else math.inf] * 2)
+        infinity = -math.inf if text[0] == "-" else math.inf
+        return Reading(infinity, infinity)
     before, digits, after, unit = match.groups("")
     digits, signs = digits.rstrip(), (before + after)
     if signs.count("(") != signs.count(")") or signs.count("-") > 1 or ("-" in after and unit):

@@ -98,7 +98,9 @@ def _read_parquet(path: Path, options: Options) -> Sheet:
             column = column.cast(pa.float64())
         values = plain(column.to_pandas(date_as_object=False))
         sheet.names.append(field.name)
-        sheet.columns.append(np.asarray(values, object) if field.name in text else values)
+        if field.name in text:  # which may be numbers or dates; code -1 is a gap
+            values = np.array([*values.categories, None], object)[values.codes]
+        sheet.columns.append(values)
     pa.default_memory_pool().release_unused()
     return sheet
 

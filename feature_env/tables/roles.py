@@ -78,7 +78,11 @@ def choose_features(
 
 
 def _used_levels(column: Column) -> Column:
-    return column.remove_unused_categories() if isinstance(column, pd.Categorical) else column
+    if isinstance(column, pd.Categorical) and (pd.unique(column.codes) >= 0).sum() < len(
+        column.categories
+    ):
+        return column.remove_unused_categories()
+    return column
 
 
 def _why_useless(column: Column) -> str | None:

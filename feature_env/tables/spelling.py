@@ -34,6 +34,8 @@ def folded(text: str) -> str:
 def missing_among(labels: Collection[str]) -> set[str]:
     """Those of a text column's tidy labels that stand for a missing value."""
     missing = {label for label in labels if label.lower() in MISSING}
+    if len(labels) == 2:  # found or missing, null or alternative
+        missing = {label for label in missing if label.lower() not in ("missing", "null")}
     if "+" in labels or "++" in labels:
         missing -= {"-", "--", "---"}
     if not _PLACES.isdisjoint(labels):  # North America, Namibia

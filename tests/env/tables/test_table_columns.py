@@ -42,6 +42,7 @@ def test_numbers(read, cells, values):
         ["1", "2", "5+", "5+", "3"],
         ["AA", "Aa", "aa"],
         ["+", "-", "+"],
+        ["Found", "Missing", "Found"],
         ["EU", "NA", "APAC"],
         ["1st", "2nd", "3rd"],
         ["10-19", "20-29", "30-39"],

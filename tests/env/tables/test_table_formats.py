@@ -50,6 +50,7 @@ SAVED = {
     "tabs": lambda f: text(f, sep="\t"),
     "bars": lambda f: text(f, sep="|"),
     "spaces": lambda f: text(f, sep=" "),
+    "numpy's header": lambda f: "# " + text(f, sep=" "),
     "decimal commas": lambda f: text(f, sep=";", decimal=","),
     "quoted decimal commas": lambda f: text(f, decimal=","),
     "thousands": lambda f: text(respelled(f, "{:,.2f}".format)),
@@ -158,6 +159,16 @@ def test_names_may_be_numbers(clean, load, names, title):
     assert (list(table.X), len(table.y)) == (names[:2], 40)
 
 
+def test_rows_of_text_that_resemble_the_header_are_data(load):
+    frame = pd.DataFrame(np.random.default_rng(0).choice(["a", "b"], (40, 2)), columns=["a", "b"])
+    assert load(frame, target="b").y.tolist() == frame.b.tolist()
+
+
+def test_cells_may_hold_many_lines(clean, load):
+    table = load(clean.assign(pain="one more line\n" * 7 + clean.pain))
+    assert (table.X.pain.nunique(), table.y.tolist()) == (3, clean.outcome.tolist())
+
+
 def test_what_first_shows_far_down_a_file_is_still_read(load):
     rows = [f"{at % 7}.5,{at % 3},,{'a' * 500},{at % 2}" for at in range(2_500)]
     content = "\n".join(["x,y,flag,city,outcome", *rows, '"1,234.5",n/a,True,Zürich,1'])
@@ -169,6 +180,7 @@ def test_what_first_shows_far_down_a_file_is_still_read(load):
     ("content", "message"),
     [
         ("", "is empty"),
+        ("a:outcome\n1:2\n3:4\n", "one column.*--separator"),
         ("a,b,outcome\n", "no rows"),
         ("a,b,outcome\n1,2,0\n1,5,3,1\n2,2,0\n3,1,1\n", "Line 3 has 4 fields"),
         ("a,b,outcome\n" + "1,2,0\n" * 300 + "1,5,3,1\n", "Line 302 has 4 fields"),

@@ -4,21 +4,29 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
 from feature_env.tables import limits
 
 
-def refused_with_peak(load, content, message):
+def with_peak(load, action):
     load("a,outcome\n1,0\n2,1\n5,0\n")  # imports are not part of the peak
     tracemalloc.start()
     try:
-        with pytest.raises(ValueError, match=message):
-            load(content)
-        return tracemalloc.get_traced_memory()[1]
+        return action(), tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def refused_with_peak(load, content, message):
+    def refused():
+        with pytest.raises(ValueError, match=message):
+            load(content)
+
+    return with_peak(load, refused)[1]
 
 
 @pytest.mark.parametrize(
@@ -56,3 +64,13 @@ def test_a_wide_table_loads(load):
     values = np.random.default_rng(0).normal(size=(20, 3_000))
     table = load(pd.DataFrame(values).add_prefix("g").assign(outcome=[0, 1] * 10))
     np.testing.assert_array_equal(table.X, values)
+
+
+def test_a_long_text_that_repeats_is_held_once(load):
+    flags = np.arange(20_000, dtype=np.int32) % 2
+    long = pa.DictionaryArray.from_arrays(flags, ["x" * 10_000, "y" * 10_000])
+    packed = io.BytesIO()
+    pq.write_table(pa.table({"a": long, "outcome": flags}), packed, store_schema=False)
+    table, peak = with_peak(load, lambda: load(packed.getvalue()))
+    assert table.X.a.cat.codes.tolist() == flags.tolist()
+    assert peak < 20e6
