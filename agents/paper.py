@@ -70,7 +70,7 @@ class PaperPolicy:
 
     def probabilities(self) -> Floats:
         """The chance that each main agent selects its feature in the next episode."""
-        return self.epsilon / 2 + (1 - self.epsilon) * self.main.greedy().astype(float)
+        return np.where(self.main.greedy(), 1 - self.epsilon / 2, self.epsilon / 2)
 
 
 class EveryoneLearnsPolicy(PaperPolicy):

@@ -47,10 +47,8 @@ class MlpReward:
         inputs = self.problem.encoding.inputs(masks)
         split = self._kept_split(draw)
         if split is None:
-            used = inputs.any(axis=0)
-            used[0] |= not used.any()
-            split = Split(self.problem, draw, np.flatnonzero(used))
-            inputs = inputs.compress(used, axis=1)
+            used = np.flatnonzero(inputs.any(axis=0)) if inputs.any() else np.arange(1)
+            split, inputs = Split(self.problem, draw, used), inputs.take(used, axis=1)
         elif self._foresight and self._foresight.expects(inputs, draw.seed):
             return self._foresight.scores(inputs)
         step = self._n_threads * max(1, _BETWEEN_INTERRUPTS // self._all_cells)
