@@ -21,7 +21,8 @@ def connect(scheduler: Any) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise ValueError('A scheduler needs Dask: pip install ".[cluster]" in marfs.') from None
+        advice = 'run pip install ".[cluster]" in a clone of marfs'
+        raise ValueError(f"A scheduler needs Dask: {advice}.") from None
     from joblib import parallel_config
 
     from .dask_backend import DaskBackend

@@ -43,7 +43,7 @@ class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
         self.client = client
         self._tickets: weakref.WeakKeyDictionary[Problem, Ticket] = weakref.WeakKeyDictionary()
         self._sent: set[Ticket] = set()
-        self._running: set[Any] = set()
+        self._running: dict[Any, Any] = {}  # holds each future's calls, and so their problems
         self._lock = threading.Lock()  # joblib submits from two threads
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
@@ -57,19 +57,19 @@ class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
                 for function, args, kwargs in func.items
             ]
         future = self.client.submit(_Batch(calls), key=f"marfs-{uuid4().hex}")
-        self._running.add(future)
+        self._running[future] = func
         future.add_done_callback(callback)
         return future
 
     def retrieve_result_callback(self, future: Any) -> Any:
-        self._running.discard(future)
+        self._running.pop(future, None)
         try:
             return future.result()
         except KilledWorker as error:
             raise BrokenExecutor("A task killed each Dask worker that ran it.") from error
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
-        running, self._running = list(self._running), set()
+        running, self._running = list(self._running), {}
         with suppress(OSError):
             self.client.cancel(running)
 

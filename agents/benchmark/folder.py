@@ -18,18 +18,15 @@ SHEETS = {
 }
 PLOTS = ("score_by_evaluations.png", "score_by_size.png")
 RESULTS_FORMAT, _SETTINGS_FORMAT = "marfs benchmark", "marfs benchmark folder"
-_WRITTEN_BY_SELECT = "result.json"
+_WRITTEN_BY_SELECT = ("run.json", "result.json")
 
 
-def claim(out: Path, suite: str, fingerprints: dict[str, dict[str, str]]) -> list[str]:
-    """Take a folder for a suite, or refuse it. Return a note on each policy or task that changed.
+def claim(out: Path, suite: str, now: dict[str, str]) -> list[str]:
+    """Take a folder for a suite, or refuse it. Return a note on each thing that has changed.
 
     Args:
-        fingerprints: for "policy" and for "task", each one's fingerprint by name.
+        now: the fingerprint of each policy, of each task and of marfs, by what a note calls it.
     """
-    now = {
-        f"{kind} {name}": key for kind, keys in fingerprints.items() for name, key in keys.items()
-    }
     before: dict[str, str] = {}
     if (path := out / SETTINGS).exists():
         settings = read_versioned(path, _SETTINGS_FORMAT)
@@ -39,12 +36,12 @@ def claim(out: Path, suite: str, fingerprints: dict[str, dict[str, str]]) -> lis
             raise refusal(out, f"holds a benchmark of the suite {settings.get('suite')!r}")
         before = settings["fingerprints"]
     else:
-        for name in (RESULTS, MARKDOWN, *SHEETS, *PLOTS, _WRITTEN_BY_SELECT):
+        for name in (RESULTS, MARKDOWN, *SHEETS, *PLOTS, *_WRITTEN_BY_SELECT):
             if (out / name).exists():
                 raise refusal(out, f"holds a {name} that no benchmark wrote")
     write_versioned(path, _SETTINGS_FORMAT, {"suite": suite, "fingerprints": before | now})
     changed = [name for name, key in now.items() if before.get(name, key) != key]
-    return [f"The {name} has changed, so its last runs in {out} were not used." for name in changed]
+    return [f"The {name} has changed, so its earlier runs were set aside." for name in changed]
 
 
 def write(out: Path, results: Results) -> None:

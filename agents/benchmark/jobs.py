@@ -13,6 +13,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 
 from ..cluster import connect
 from ..fingerprint import digest
+from ..orphans import exit_with_parent
 from ..storage import read_versioned, refusal, write_versioned
 
 Record: TypeAlias = dict[str, Any]
@@ -89,7 +90,11 @@ def _outcomes(waiting: dict[int, Job], at_once: int) -> Iterator[tuple[int, Reco
 def _in_workers(jobs: dict[int, Job], at_once: int) -> Iterator[tuple[int, Record]]:
     # With n_jobs=1 joblib would use this process, which a crashing job would take with it.
     parallel = Parallel(
-        max(2, at_once), pre_dispatch=at_once, batch_size=1, return_as="generator_unordered"
+        max(2, at_once),
+        pre_dispatch=at_once,
+        batch_size=1,
+        return_as="generator_unordered",
+        initializer=exit_with_parent,
     )
     yield from parallel(delayed(_attempt)(i, job.function, *job.args) for i, job in jobs.items())
 

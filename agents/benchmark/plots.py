@@ -42,7 +42,7 @@ def _panels(
     results: Results, x_label: str, draw: Callable[[Axes, list[Record], dict[str, Any]], None]
 ) -> Figure:
     looks = zip(cycle(map(colormaps["tab10"], range(10))), cycle("os^DvPX"))
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         policy: {"color": colour, "marker": marker, "markersize": 4}
         for policy, (colour, marker) in zip(results.leaderboard["policy"], looks, strict=False)
     }

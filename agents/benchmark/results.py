@@ -53,7 +53,8 @@ class Results:
     def leaderboard(self) -> pd.DataFrame:
         """For each policy, best first: its interquartile mean, and its means over the tasks."""
         groups = self.by_task.groupby("policy", sort=False)
-        table = groups[[*MEANS, "stability"]].mean().assign(failed=groups["failed"].sum())
+        table = groups[["normalised", *MEANS, "stability"]].mean()
+        table = table.rename(columns={"normalised": "mean"}).assign(failed=groups["failed"].sum())
         scores = [self._grid(self._counted, policy, "normalised") for policy in table.index]
         estimates = [aggregates.with_interval(aggregates.interquartile_mean, s) for s in scores]
         table = pd.DataFrame(estimates, table.index, ["iqm", "low", "high"]).join(table)

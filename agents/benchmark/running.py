@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from itertools import product
 from numbers import Integral
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+import feature_env
 from feature_env import Problem
 from feature_env.metrics import metric_name
 from feature_env.planted import Planted
@@ -56,26 +56,21 @@ def benchmark(
     loaded = {task: task.load() for task in chosen}
     facts = {task: _describe(task, *loaded[task], seeds) for task in chosen}
 
-    plan = list(product(chosen, range(seeds), entrants))
-    task_keys, policy_keys, notes = {}, {}, []
+    keys, notes = {}, []
     if out is not None:
-        task_keys = {task.name: digest([task.rules(), loaded[task][0]]) for task in chosen}
-        policy_keys = {name: fingerprint(entrant) for name, entrant in entrants.items()}
-        notes = folder.claim(Path(out), title, {"task": task_keys, "policy": policy_keys})
-    marfs = version("marfs")
-    jobs = [
-        Job(
-            {
-                "marfs": marfs,
-                "policy": [name, policy_keys.get(name)],
-                "task": [task.name, task_keys.get(task.name)],
-                "seed": seed,
-            },
-            run_trial,
-            (loaded[task][0], replace(task, table=None), seed, entrants[name]),
-        )
-        for task, seed, name in plan
-    ]
+        keys = {f"task {task.name}": digest([task.rules(), loaded[task][0]]) for task in chosen}
+        keys |= {f"policy {name}": fingerprint(entrant) for name, entrant in entrants.items()}
+        keys["code of marfs"] = _own_fingerprint()
+        notes = folder.claim(Path(out), title, keys)
+
+    def job(task: Task, seed: int, name: str) -> Job:
+        rests_on = (f"task {task.name}", f"policy {name}", "code of marfs")
+        key = {"seed": seed} | {part: keys.get(part) for part in rests_on}
+        bare = replace(task, table=None)  # no planted answer travels with a policy
+        return Job(key, run_trial, (loaded[task][0], bare, seed, entrants[name]))
+
+    plan = list(product(chosen, range(seeds), entrants))
+    jobs = [job(*planned) for planned in plan]
     records = run_jobs(jobs, folder=out and Path(out, folder.RUNS), n_jobs=n_jobs, watch=watch)
 
     runs = [
@@ -87,6 +82,12 @@ def benchmark(
     if out is not None:
         folder.write(Path(out), results)
     return results
+
+
+def _own_fingerprint() -> str:
+    """Changes with any edit to marfs, its built-in policies and rewards included."""
+    packages = Path(__file__).parents[1], Path(feature_env.__file__).parent
+    return digest([path.read_bytes() for root in packages for path in sorted(root.rglob("*.py"))])
 
 
 def _describe(task: Task, problem: Problem, planted: Planted | None, seeds: int) -> Record:
@@ -111,7 +112,7 @@ def _describe(task: Task, problem: Problem, planted: Planted | None, seeds: int)
 
 def _completed(record: Record, task: Record, planted: Planted | None) -> Record:
     """Add what the worker could not know, for it never sees the planted answer."""
-    blank = dict.fromkeys([*MEASURES, "stopped", "error"]) | {"subset": [], "curve": []}
+    blank: Record = {**dict.fromkeys([*MEASURES, "stopped", "error"]), "subset": [], "curve": []}
     if "error" in record:
         return {"status": "failed"} | blank | record
     subset = np.isin(np.arange(task["n_features"]), record["subset"])

@@ -1,13 +1,10 @@
 """Results as text, for the terminal and for Markdown."""
 
 import re
+import textwrap
 from typing import TYPE_CHECKING
 
 import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from ..text import counted, visible
 
@@ -35,11 +32,11 @@ def sections(results: "Results") -> dict[str, pd.DataFrame]:
         for low, high in zip(board["low"], board["high"], strict=True)
     ]
     top = {"#": ranks, "policy": policies, "IQM": board["iqm"], "95% interval": intervals}
-    found = {"Leaderboard": pd.DataFrame(top).join(_measures(board))}
+    found = {"Leaderboard": pd.DataFrame(top).join([board["mean"], _measures(board)])}
 
     scores = results.by_task.pivot(index="policy", columns="task", values="score")
     scores = scores.loc[policies, [task["name"] for task in results.tasks]]
-    found["Held-out score on each task"] = scores.reset_index()
+    found["Held-out score on each task"] = scores.rename_axis(columns=None).reset_index()
     if len(policies) > 1:
         chances = results.beats.pivot(index="policy", columns="other", values="probability")
         chances = chances.loc[policies, policies].set_axis(ranks, axis=1)
@@ -51,20 +48,19 @@ def sections(results: "Results") -> dict[str, pd.DataFrame]:
     return found
 
 
-def show(results: "Results") -> None:
-    """Print the tables. A pipe or a file gets whole lines, however long."""
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 1_000
-    console.print(Text(_headline(results)))
+def terminal_report(results: "Results", width: int | None = None) -> str:
+    """The tables as plain text. One that is wider than `width` goes on below itself."""
+    parts = [textwrap.fill(_headline(results), width or 100)]
     for title, frame in sections(results).items():
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-        for name in frame.columns:
-            side = "left" if name in ("policy", "reason") else "right"
-            table.add_column(Text(_cell(name)), justify=side, overflow="fold")  # type: ignore[arg-type]
-        for row in frame.itertuples(index=False):
-            table.add_row(*(Text(_cell(value)) for value in row))
-        console.print(Text(f"\n{title}", style="bold"), table)
+        cells = frame.map(_cell).rename(columns=_cell)
+        if "reason" in cells:
+            lines = [f"{policy}, {runs} run(s): {why}" for policy, why, runs in cells.to_numpy()]
+        else:
+            labels = cells[[name for name in ("#", "policy") if name in cells]]
+            cells = cells.drop(columns=labels.columns).set_axis(map(" ".join, labels.to_numpy()))
+            lines = cells.to_string(line_width=width).splitlines()
+        parts.append("\n".join([title, *map(str.rstrip, lines)]))
+    return "\n\n".join(parts)
 
 
 def markdown_report(results: "Results") -> str:
@@ -74,8 +70,10 @@ def markdown_report(results: "Results") -> str:
     return f"# Benchmark\n\n{_headline(results)}\n\n{markdown_sections(tables)}"
 
 
-def markdown_sections(tables: dict[str, pd.DataFrame]) -> str:
-    return "\n".join(f"## {title}\n\n{markdown(frame)}" for title, frame in tables.items())
+def markdown_sections(tables: dict[str, pd.DataFrame], level: int = 2) -> str:
+    return "\n".join(
+        f"{'#' * level} {title}\n\n{markdown(frame)}" for title, frame in tables.items()
+    )
 
 
 def markdown(frame: pd.DataFrame) -> str:
@@ -100,7 +98,7 @@ def _measures(table: pd.DataFrame) -> pd.DataFrame:
         )
         for name, spec in _FORMATS.items()
     }
-    return pd.DataFrame(columns).assign(failed=table["failed"])
+    return pd.DataFrame(columns).dropna(axis=1, how="all").assign(failed=table["failed"])
 
 
 def _failures(results: "Results") -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -67,7 +68,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps({"format": folder.RESULTS_FORMAT, "version": VERSION} | results.to_dict()))
     else:
-        tables.show(results)
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        print(tables.terminal_report(results, width))
     if args.out:
         print(visible(f"The runs, tables and plots are in {args.out}."), file=sys.stderr)
     return 0

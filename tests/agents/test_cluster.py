@@ -130,6 +130,17 @@ def test_the_commands_give_the_local_results(client, tmp_path, capfd):
 
 
 @pytest.mark.slow
+def test_a_problem_stays_on_the_workers_while_a_task_needs_it(client):
+    def count_rows(problem):
+        return problem.n_rows
+
+    parts = (TABLE.problem().take(np.arange(n)) for n in range(10, 18))
+    with cluster.connect(client):
+        sizes = joblib.Parallel()(joblib.delayed(count_rows)(part) for part in parts)
+    assert sizes == list(range(10, 18))
+
+
+@pytest.mark.slow
 def test_a_benchmark_survives_a_killed_worker(client, tmp_path, monkeypatch, problems_sent):
     monkeypatch.setattr(sys, "path", [*sys.path])
     (file := tmp_path / "mine.py").write_text(POLICY)

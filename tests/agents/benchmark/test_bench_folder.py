@@ -49,7 +49,9 @@ def count_saved(*args, **kwargs):
 def test_every_output_is_written(task, tmp_path):
     results = benchmark({"=cmd": "random", "all": "all"}, [task], seeds=2, out=tmp_path)
     stored = json.loads((tmp_path / "results.json").read_text())
-    assert stored == {"format": "marfs benchmark", "version": 1} | results.to_dict()
+    assert (
+        stored.items() >= ({"format": "marfs benchmark", "version": 1} | results.to_dict()).items()
+    )
     runs = pd.read_csv(tmp_path / "runs.csv")
     assert runs["score"].tolist() == pytest.approx([run["score"] for run in results.runs])
     assert not runs["policy"].str.startswith("=").any()
@@ -105,6 +107,14 @@ def test_other_settings_or_data_are_run_again(task, tmp_path, no_plots, change):
     results, saved = count_saved("all", [replace(task, **change)], seeds=1, out=tmp_path)
     assert saved == 0
     assert "task small has changed" in results.notes[0]
+
+
+def test_an_edit_to_marfs_is_noticed(task, tmp_path, no_plots, monkeypatch):
+    benchmark("all", [task], seeds=1, out=tmp_path)
+    monkeypatch.setattr("feature_agents.benchmark.running._own_fingerprint", lambda: "edited")
+    results, saved = count_saved("all", [task], seeds=1, out=tmp_path)
+    assert saved == 0
+    assert "code of marfs has changed" in results.notes[0]
 
 
 def test_a_folder_in_other_use_is_refused_and_left(task, tmp_path, no_plots):

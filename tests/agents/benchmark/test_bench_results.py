@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from feature_agents.benchmark import Results, aggregates
 from feature_agents.benchmark.plots import plot_by_evaluations, plot_by_size
-from feature_agents.benchmark.tables import markdown, markdown_report, show
+from feature_agents.benchmark.tables import markdown, markdown_report, terminal_report
 
 TASK = {
     "name": "t",
@@ -67,7 +67,9 @@ def test_a_failed_run_counts_as_the_worst():
     board = results.leaderboard.set_index("policy")
     assert board["iqm"].to_dict() == pytest.approx({"steady": 0.5, "poor": 0.125, "shy": -0.5})
     assert board.index.tolist() == ["steady", "poor", "shy"]
-    assert board.loc["shy", ["recovery", "stability", "failed"]].tolist() == [0.25, 0, 3]
+    assert board.loc["shy", ["mean", "recovery", "stability", "failed"]].tolist() == pytest.approx(
+        [-0.125, 0.25, 0, 3]
+    )
     assert results.by_task["score"][0] == pytest.approx((0.9 + 3 * 0.3) / 4)
 
 
@@ -78,15 +80,21 @@ def test_failing_never_raises_a_policy(scores, failing):
     assert iqm["failing"] <= iqm["whole"]
 
 
-def test_nothing_but_failures_can_still_be_reported(capsys):
+def test_nothing_but_failures_can_still_be_reported():
     results = results_of(**{"[b]$^$": [None, None]})
     assert json.loads(json.dumps(results.to_dict(), allow_nan=False))["leaderboard"][0]["iqm"] == 0
-    show(results)
-    shown = capsys.readouterr().out
+    shown = terminal_report(results)
     assert "[b]$^$" in shown
     assert r"Boom: [red]a|b\x1b" in shown
     assert r"Boom: \[red\]a\|b\\x1b" in markdown_report(results)
     plot_by_size(results).draw_without_rendering()
+
+
+def test_a_narrow_terminal_loses_nothing():
+    results = results_of(a=[0.6, 0.8], b=[0.5, 0.7])
+    narrow = terminal_report(results, 50)
+    assert max(map(len, narrow.splitlines())) <= 50
+    assert set(narrow.split()) >= set(terminal_report(results).split())
 
 
 def test_markdown():

@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
@@ -62,12 +60,12 @@ def test_json_is_one_object_whatever_a_policy_prints(file, capfd):
 def test_the_tables_rank_the_policies_and_give_reasons(file, capfd):
     assert run_here("--policy", f"{file}:Broken", "--policy", "random") == 0
     lines = [line.split() for line in capfd.readouterr().out.splitlines()]
-    first = lines.index(["Leaderboard"]) + 3
+    first = lines.index(["Leaderboard"]) + 2
     assert [line[:2] for line in lines[first : first + 2]] == [
         ["1", "random"],
         ["2", "noisy.py:Broken"],
     ]
-    assert lines[-1] == ["noisy.py:Broken", "RuntimeError:", "no", "idea", "2"]
+    assert " ".join(lines[-1]) == "noisy.py:Broken, 2 run(s): RuntimeError: no idea"
 
 
 @pytest.mark.parametrize(
@@ -91,10 +89,11 @@ def test_a_killed_benchmark_resumes(file, tmp_path):
     out = tmp_path / "out"
     policies = ["--policy", "random", "--policy", f"{file}:Waiting"]
     command = [sys.executable, "-m", "feature_agents", *SMALL, *policies, "--out", out, "--json"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         while process.poll() is None and not any(out.glob("runs/*.json")):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+        process.communicate(timeout=60)  # returns once its workers have gone too
     saved = [json.loads(path.read_text())["record"] for path in out.glob("runs/*.json")]
     (tmp_path / "go").touch()
     runs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["runs"]
