@@ -31,8 +31,7 @@ class Observer:
     def __call__(self, masks: Mask, progress: float) -> Block:
         """A new float32 [agent, field], from the last main and guide subsets, bool [2, N]."""
         seen = self._constant.copy()
-        seen[:, :, LAST_MAIN] = masks[0]
-        seen[:, :, LAST_GUIDE] = masks[1]
+        seen[:, :, LAST_MAIN : LAST_GUIDE + 1] = masks.T
         seen[:, :, PROGRESS] = progress
         return seen.reshape(-1, len(FIELDS))
 

@@ -8,7 +8,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from .arrays import Array, Mask
-from .game import Game, checked_masks
+from .game import Game
 from .observations import Observer
 from .view import View
 
@@ -73,9 +73,10 @@ class ParallelView(View, ParallelEnv):  # type: ignore[misc]
         """The actions as bool [role, N]: looked up by name, and checked as one array."""
         agents = self.possible_agents
         try:
-            if len(actions) == len(agents):
-                chosen = np.array([actions[agent] for agent in agents])
-                return checked_masks(chosen.reshape(len(self.roles), -1), self.n_features)
+            chosen = np.array([actions[agent] for agent in agents])
+            selected = chosen.astype(bool)  # equal to the action only if that is 0 or 1
+            if np.count_nonzero(selected == chosen) == chosen.size == len(actions):
+                return selected.reshape(len(self.roles), self.n_features)
         except (LookupError, TypeError, ValueError):
             pass
         raise ValueError(_fault_in(actions, self.action_spaces))

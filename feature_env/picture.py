@@ -98,7 +98,8 @@ class Window:
 
         if pyplot.fignum_exists(self._figure.number):  # else the user has closed it
             draw(self._figure, scene, names)
-            self._figure.canvas.draw_idle()
+            self._figure.canvas.draw()
+            self._figure.canvas.flush_events()
             self._figure.canvas.start_event_loop(seconds)
 
     def close(self) -> None:

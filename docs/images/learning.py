@@ -39,7 +39,7 @@ def draw(relevant, chances, R_m):
         np.flatnonzero(relevant), ["▶"] * N_PLANTED, fontsize=7, color=COLOURS["guide"]
     )
     agents.tick_params(length=0)
-    agents.set_ylabel("one agent a column (▶ planted)")
+    agents.set_ylabel("agents (arrows: planted columns)")
     agents.set_title(f"{N_FEATURES} agents learn which {N_PLANTED} columns predict the label")
     figure.colorbar(image, ax=agents, label="probability of selecting", pad=0.01)
     score.plot(R_m.rolling(10, min_periods=1).mean(), color=COLOURS["main"])
