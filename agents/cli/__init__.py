@@ -4,6 +4,8 @@ Each sub-command is a module with `add_arguments(parser)` and `run(args) -> int`
 nothing heavy at module level, so that `--help` answers at once, and it raises for a mistake.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -20,8 +22,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    return guarded(lambda: _run(words))
+    if argv is None:
+        argv = sys.argv[1:]
+        atexit.register(gc.freeze)  # the last collections would take most of a second
+    return guarded(lambda: _run(list(argv)))
 
 
 def _run(words: list[str]) -> int:

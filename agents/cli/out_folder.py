@@ -68,9 +68,7 @@ class OutFolder:
         return list(self.checkpoints.glob("estimate-*/*.json"))
 
     def _own_label(self) -> dict[str, Any]:
-        label = read_versioned(self._label, KIND)
-        if label.keys() != {"key", "flags", "seconds"}:
-            raise refusal(self._label, "is damaged (a field is missing)")
+        label = read_versioned(self._label, KIND, needs_checksum=True)
         if label["key"] == self._key:
             return label
         changes = [

@@ -14,6 +14,7 @@ from ..estimating import Estimate, estimate
 from ..report import describe
 from ..searching import Settings, fingerprint
 from ..showing import search_progress
+from ..text import visible
 from ..training import Interrupted, Run
 from . import summary
 from .errors import INTERRUPTED
@@ -46,19 +47,19 @@ def select(args: Namespace, began: float) -> int:
     source = table.path.name if table.path else args.source
     labels = {"source": source, "target": table.target, "group": table.group}
     result = describe(problem, settings, outcome, notes=table.notes, **labels)
-    is_finished = result.status == "finished"
-    closing: list[str] = []
     try:
-        if folder:
-            closing += [f"Wrote {path}" for path in folder.save(result)]
-        if args.reduced and is_finished:
+        print(summary.as_json(result) if args.json else summary.as_text(result), flush=True)
+    finally:  # a full disk does not cost the printed answer, nor a closed pipe the files
+        written = folder.save(result) if folder else []
+        if args.reduced and result.status == "finished":
             write_reduced(table, result.selected, args.reduced)
-            closing.append(f"Wrote {args.reduced}")
-        if not is_finished:
-            closing.append("The same command resumes." if folder else "With --out, a run resumes.")
-    finally:  # a full disk must not cost the answer
-        print(summary.as_json(result) if args.json else summary.as_text(result, closing))
-    return 0 if is_finished else INTERRUPTED
+            written.append(args.reduced)
+    for path in written:
+        print(f"Wrote {visible(str(path))}", file=sys.stderr)
+    if result.status == "finished":
+        return 0
+    print("The same command resumes." if folder else "With --out, a run resumes.", file=sys.stderr)
+    return INTERRUPTED
 
 
 def _search_seconds(time_budget: float | None, spent: float) -> float | None:

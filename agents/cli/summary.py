@@ -21,14 +21,13 @@ def as_json(result: Result) -> str:
     return json.dumps(fields, allow_nan=False)
 
 
-def as_text(result: Result, closing: list[str]) -> str:
+def as_text(result: Result) -> str:
     """What was done, and then the answer, which so stays on the screen."""
     paragraphs = [
         _sentences([*words.about_data(result), *words.about_search(result)]),
         _columns(result),
         _scores(result),
         _sentences([words.verdict(result), words.steadiness(result)]),
-        [visible(line) for line in closing],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
 
@@ -46,7 +45,7 @@ def _columns(result: Result) -> list[str]:
     chosen = result.chosen()
     names = [visible(feature.name) for feature in chosen]
     width = min(_LONGEST_ALIGNED_NAME, max(map(len, names)))
-    lines = [f"{words.headline(result)}, best first:"]
+    lines = [f"{words.headline(result)} (best first):"]
     for name, feature in zip(names, chosen, strict=True):
         share = words.percent(feature.stability)
         lines.append(f"  {name:{width}}  {share:>4} of folds" if share else f"  {name}")
@@ -54,8 +53,8 @@ def _columns(result: Result) -> list[str]:
 
 
 def _scores(result: Result) -> list[str]:
-    lines = [f"  {label:16}{words.number(score)}" for label, score in words.comparison(result)]
-    if not lines:
+    if (held_out := result.held_out) is None:
         return []
-    lines[0] += f"  ({words.interval(result)})"
+    lines = [f"  {label:16}{words.number(score)}" for label, score in words.comparison(result)]
+    lines[0] += f"  (95% interval {words.number(held_out.low)} to {words.number(held_out.high)})"
     return [f"Held-out {words.metric_name(result)}, on rows that the search never saw:", *lines]

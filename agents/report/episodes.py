@@ -8,10 +8,11 @@ import numpy as np
 from feature_env.arrays import Array, Indices
 
 from ..history import History, Snapshot
-from ..updates import everyone_update
+from ..paired import PairedPolicy
+from ..updates import disagreement_update, everyone_update
 from .result import Curves, Frame, Replay
 
-MAX_POINTS = 100
+MAX_POINTS = 50
 MAX_TILES = 48
 
 
@@ -34,11 +35,16 @@ def make_curves(history: History) -> Curves:
 
 def make_replay(history: History, order: Indices, policy_class: Any) -> Replay:
     """The history's snapshots, with the choices on the first features of `order`."""
-    rule: Literal["disagreement", "everyone"] | None = "disagreement" if history.guided else None
-    if getattr(policy_class, "update", None) is everyone_update:
-        rule = "everyone"
+    rule = _learning_rule(policy_class)
     frames = [_frame(snapshot, order[:MAX_TILES], rule) for snapshot in history.snapshots]
     return Replay(history.guided, rule, frames)
+
+
+def _learning_rule(policy_class: Any) -> Literal["disagreement", "everyone"] | None:
+    update = getattr(policy_class, "update", None)
+    if update is disagreement_update or policy_class is PairedPolicy:
+        return "disagreement"
+    return "everyone" if update is everyone_update else None
 
 
 def _frame(snapshot: Snapshot, shown: Indices, rule: str | None) -> Frame:

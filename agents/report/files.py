@@ -18,7 +18,7 @@ def save_result(result: Result, path: str | PathLike[str]) -> None:
 def load_result(path: str | PathLike[str]) -> Result:
     """Read a saved result: the file itself, or the `--out` folder that holds it."""
     file = Path(path, RESULT_FILE) if Path(path).is_dir() else Path(path)
-    fields = read_versioned(file, KIND)
+    fields = read_versioned(file, KIND, needs_checksum=True)
     try:
         return Result.from_dict(fields)
     except (KeyError, TypeError) as error:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from ..text import visible
 from . import words
@@ -44,7 +44,7 @@ def plot_features(result: Result, ax: Axes | None = None, *, top: int = 15) -> A
     names = [_shortened(visible(feature.name)) for feature in features]
     ax.set_yticks(range(len(features)), names, parse_math=False, usetex=False)
     ax.set(xlim=(-0.03, 1.04), ylim=(len(features) - 0.4, -0.6))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
     return _with_legend(ax)
 
 
@@ -62,7 +62,9 @@ def plot_score_by_size(result: Result, ax: Axes | None = None) -> Axes:
     if len(result.features) > 20:
         ax.set_xscale("log")
         ax.minorticks_off()
-        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        steps = (1, 2, 5) if len(result.features) < 500 else (1,)
+        ax.xaxis.set_major_locator(LogLocator(subs=steps))
+        ax.xaxis.set_major_formatter("{x:,.0f}")
     return _with_legend(ax)
 
 

@@ -42,18 +42,18 @@ function setUpTable(features) {
 }
 
 function story(frame, hasGuide) {
+  const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
   const side = (who, size, score) =>
-    `${who} used ${whole(size)} and scored ${score === null ? "nothing" : +score.toPrecision(4)}.`;
+    `${who} used ${counted(size, "column")} and scored ${score?.toPrecision(4) ?? "nothing"}.`;
   const said = [side("Main", frame.main_size, frame.R_m)];
   if (frame.guide) {
     said.push(side("The guide", frame.guide_size, frame.R_g));
-    said.push(`They disagreed on ${whole(frame.disagreements)}.`);
+    said.push(`They disagreed on ${counted(frame.disagreements, "column")}.`);
   } else if (hasGuide) {
     said.push("No guide played: this episode only compared candidate answers.");
   }
-  if (frame.learners !== null) {
-    said.push(`${whole(frame.learners)} agent${frame.learners === 1 ? "" : "s"} learned.`);
-  }
+  if (frame.learners) said.push(`So ${counted(frame.learners, "agent")} learned.`);
+  if (frame.learners === 0) said.push("No agent learned.");
   return said.join(" ");
 }
 

@@ -3,7 +3,7 @@
 It holds no times and no rows of the table, so the same run always gives the same file.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 
@@ -125,7 +125,8 @@ class Result:
         return [feature for feature in self.features if feature.selected]
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        fields = asdict(replace(self, features=[]))  # `asdict` is slow for thousands of them
+        return {**fields, "features": [vars(feature).copy() for feature in self.features]}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Result":

@@ -44,6 +44,10 @@ def metric_name(result: Result) -> str:
     return _METRICS.get(result.metric or "", (result.metric or "score",))[0]
 
 
+def metric_meaning(result: Result) -> str:
+    return _METRICS.get(result.metric or "", ("", "computed by the scorer that was asked for"))[1]
+
+
 def headline(result: Result) -> str:
     chosen = f"{len(result.selected):,} of {counted(result.data.columns, 'column')}"
     if result.status == "unfinished":
@@ -93,11 +97,6 @@ def comparison(result: Result) -> list[tuple[str, float]]:
     return [(label, score) for label, score in scores if score is not None]
 
 
-def interval(result: Result) -> str:
-    held_out = result.held_out
-    return f"95% interval {number(held_out.low)} to {number(held_out.high)}" if held_out else ""
-
-
 def steadiness(result: Result) -> str:
     """Whether other samples of the rows led to the same choice."""
     shares = [f.stability for f in result.chosen() if f.stability is not None]
@@ -132,9 +131,7 @@ def about_search(result: Result) -> list[str]:
         "predicts from it.",
     ]
     if held_out:
-        known = _METRICS.get(result.metric or "")
-        metric = ", ".join(known) if known else result.metric
-        said.append(f"Score: {metric}. Higher is better.")
+        said.append(f"Score: {metric_name(result)}, {metric_meaning(result)}. Higher is better.")
         judge = _MODELS.get(held_out.model, held_out.model)
         said.append(
             f"Unseen rows: {held_out.method}. Some rows were kept from the search, and {judge} "
