@@ -16,6 +16,7 @@ from .sheet import Column, listed
 from .spelling import NO_NUMBER, folded, missing_among, tidy
 
 _TRIAL = 200  # distinct values that are tried before all are read as numbers or dates
+_MOST_LABELS = 10_000  # more are ids or free text, and are not respelled
 _LONG_CODE = re.compile(r"\d{16,}")  # a float would round it
 _ZERO_LED = re.compile(r"0\d")
 
@@ -140,6 +141,8 @@ def _are_slips(is_stray: Array, rows: Indices) -> bool:
 
 def _commonest_spellings(rows: dict[str, int]) -> dict[str, str]:
     """Map each spelling to its label. In short codes (AA, Aa, aa) the case is what matters."""
+    if len(rows) > _MOST_LABELS:
+        return {text: text for text in rows}
     commonest: dict[str, str] = {}
     by_use = sorted(rows, key=rows.__getitem__, reverse=True)
     label_of = {text: commonest.setdefault(folded(text), text) for text in by_use}

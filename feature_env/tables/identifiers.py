@@ -102,7 +102,7 @@ class Inspector:
         if varies and _INDEX.fullmatch(title):
             return ROW_NUMBER
         if n_levels < 5:
-            return None
+            return UNIQUE if is_named and not n_ties else None
         steps = np.diff(values)
         if _is_steady(values) or (not is_named and n_ties and self._restarts(steps)):
             return ROW_NUMBER

@@ -160,3 +160,7 @@ def test_overrides(load_with, options, features, group):
 def test_rows_with_no_group_are_each_their_own(load_with):
     table = load_with("patient", ["", "", *coded("P", ROW[2:] // 6)])
     assert (table.groups.nunique(), table.groups.isna().any()) == (102, False)
+
+
+def test_a_named_id_goes_even_from_a_tiny_table(load):
+    assert list(load("id,dose,outcome\n7,1,a\n8,2,b\n9,3,b\n").X) == ["dose"]
