@@ -35,7 +35,7 @@ class Checkpoint:
         if path.exists():
             log = read_versioned(path, KIND, needs_checksum=True)
             self.episodes, self.seconds = log["episodes"], log["seconds"]
-        self._played, self._saved = 0, len(self.episodes)
+        self._played, self._has_grown = 0, False
         self._began = time.perf_counter() - self.seconds
         self._save_at = 0.0  # the first episode is saved at once, so a bad folder shows early
 
@@ -53,6 +53,7 @@ class Checkpoint:
             game.advance(len(masks))
         else:
             scores = game.evaluate(masks)
+            self._has_grown = True
             self.episodes.append([code, *scores.tolist()])
             if time.perf_counter() >= self._save_at:
                 self.save()
@@ -60,13 +61,12 @@ class Checkpoint:
         return scores
 
     def save(self) -> None:
-        """Write the log, if it has grown."""
-        if len(self.episodes) == self._saved:
+        """Write the log, if it has grown since it was opened."""
+        if not self._has_grown:
             return
         began = time.perf_counter()
         log = {"seconds": began - self._began, "episodes": self.episodes}
         write_versioned(self.path, KIND, log)
-        self._saved = len(self.episodes)
         took = time.perf_counter() - began
         self._save_at = began + max(SECONDS_BETWEEN_SAVES, took / _SAVING_SHARE)
 
@@ -78,4 +78,3 @@ class Checkpoint:
                 "than before. Either its code has changed, or it draws on chance other than `rng`",
             )
         del self.episodes[self._played :]
-        self._saved = self._played

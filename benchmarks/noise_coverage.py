@@ -46,7 +46,7 @@ def main() -> None:
         "mean width": runs["width"].mean(),
         "interval covers 0.5": runs["covers"].sum(),
         "said to beat no features": runs["beats_none"].sum(),
-        "`fit` warns": runs["warns"].sum(),
+        "fit warns": runs["warns"].sum(),
     }
     print(markdown(pd.DataFrame([summary])))
 
