@@ -1,4 +1,4 @@
-"""Saved measurements, so that a long benchmark resumes, and Markdown tables of them."""
+"""Saved measurements, so that a long benchmark resumes."""
 
 import json
 import time
@@ -49,9 +49,5 @@ def judged(select: Callable, table: str, judge: str, seed: int, *, shared: bool 
     return row | {"score": score, "size": len(columns), "seconds": record["seconds"]}
 
 
-def markdown(frame: pd.DataFrame) -> str:
-    def cell(value: object) -> str:
-        return "" if pd.isna(value) else f"{value:.3f}" if isinstance(value, float) else str(value)
-
-    lines = [frame.columns, ["---"] * frame.shape[1], *frame.itertuples(index=False)]
-    return "".join(f"| {' | '.join(map(cell, line))} |\n" for line in lines)
+def standard_error(values: pd.Series) -> float:
+    return float(values.std() / len(values) ** 0.5)

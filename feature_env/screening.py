@@ -18,8 +18,9 @@ from .threads import one_thread
 MAX_ROWS = 6_000
 MAX_INPUTS = 2_500  # the most relevant inputs go on to the other two screens
 MAX_STEPS = 120  # of a greedy order
-PAIR_WORK = 5e9  # multiplications
-FALSE_DISCOVERIES = 0.02
+PRODUCT_WORK = {2: 1.2e10, 3: 2e9}  # multiplications, for pairs and for triples
+CREDIBLE, PLAUSIBLE = 0.02, 0.07  # the expected shares of flukes among such features
+TWINS = 0.95  # inputs that correlate this strongly say the same thing
 _CHUNK_CELLS = 1 << 21
 
 
@@ -30,10 +31,12 @@ class Screen:
     Attributes:
         orders: int [N] each: the features from the most promising down, by each screen's lights.
         credible: bool [N], the features with evidence that chance does not explain.
+        plausible: feature numbers, the best first: relevant alone by a laxer bar, and no twins.
     """
 
     orders: dict[str, Indices]
     credible: Mask
+    plausible: Indices
 
 
 _relevances: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
@@ -109,13 +112,15 @@ def _screen(problem: Problem) -> Screen:
     forward, shares = _forward(lines, sample.targets, steps)
     in_combination = sample.surprise(shares, np.arange(len(shares)))
     # A greedy search goes on finding flukes: only the steps before the first fluke count.
-    bar = np.log(len(alone) / FALSE_DISCOVERIES / np.arange(1, len(shares) + 1))
+    bar = np.log(len(alone) / CREDIBLE / np.arange(1, len(shares) + 1))
     in_combination *= np.cumprod(in_combination > bar)
-    shares = _pair_shares(lines, sample)
-    in_pairs = sample.surprise(shares) - np.log(len(shares))
-
     surprise = sample.surprise(alone)
     np.maximum.at(surprise, inputs[forward], in_combination)
+
+    in_pairs = _in_products(lines, sample, 2)
+    if not (_discoveries(surprise).any() or _discoveries(in_pairs).any()):
+        in_triples = _in_products(lines, sample, 3)  # a last resort
+        in_pairs = in_triples if _discoveries(in_triples).any() else in_pairs
     np.maximum.at(surprise, inputs[: len(in_pairs)], in_pairs)
     evidence = _by_feature(problem, surprise)
     evidence -= np.log(np.bincount(problem.encoding.feature_of_input))  # each input had a try
@@ -126,13 +131,16 @@ def _screen(problem: Problem) -> Screen:
         return features[np.sort(np.unique(features, return_index=True)[1])]
 
     pairs = np.argsort(-in_pairs, kind="stable")
+    diverse = _diverse(lines, alone[inputs], steps)
     orders = {
         "evidence": by_evidence,
-        "diverse": order(inputs[_diverse(lines, alone[inputs], steps)]),
+        "diverse": order(inputs[diverse]),
         "forward": order(inputs[forward]),
         "pairs": order(inputs[pairs[: _discoveries(in_pairs).sum()]]),
     }
-    return Screen(orders, _discoveries(evidence))
+    plausible = inputs[_distinct(lines, diverse)]
+    plausible = plausible[_discoveries(sample.surprise(alone), PLAUSIBLE)[plausible]]
+    return Screen(orders, _discoveries(evidence), problem.encoding.feature_of_input[plausible])
 
 
 def _forward(lines: Block, targets: Block, steps: int) -> tuple[Indices, Floats]:
@@ -169,24 +177,35 @@ def _diverse(lines: Block, shares: Floats, steps: int) -> Indices:
     return taken
 
 
-def _pair_shares(lines: Block, sample: _Sample) -> Floats:
-    """For the first lines, the largest share of a product with another that the target explains."""
-    width = int(min(np.sqrt(PAIR_WORK / (sample.targets.size + len(sample.rows))), 8 * sample.n))
-    values = np.clip(lines[:width] / sample.root_weights, -3, 3)  # outliers would rule a product
-    weighted = values * sample.root_weights
-    squares = values * weighted
-    variances = squares @ squares.T - (weighted @ weighted.T) ** 2
-    explained = np.zeros_like(variances)
-    for target in sample.targets:
-        explained += ((weighted * target) @ values.T) ** 2
-    shares: Floats = (explained / np.maximum(variances, 0.05)).max(axis=1).astype(float)
-    return shares
+def _distinct(lines: Block, order: Indices) -> Indices:
+    """`order` without the lines that have a twin earlier in it."""
+    twins = np.abs(lines[order] @ lines[order].T) > TWINS
+    return order[~np.tril(twins, -1).any(axis=1)]
 
 
-def _discoveries(surprise: Floats) -> Mask:
+def _in_products(lines: Block, sample: _Sample, factors: int) -> Floats:
+    """For the first lines, the surprise of their best product of two or three `factors`."""
+    affordable = (PRODUCT_WORK[factors] / (sample.targets.size + 2 * len(sample.rows))) ** (
+        1 / factors
+    )
+    values = lines[: int(min(affordable, 8 * sample.n))] / sample.root_weights
+    np.clip(values, -3, 3, out=values)  # outliers would rule a product
+    shares = np.zeros(len(values))
+    for third in values if factors == 3 else [np.float32(1)]:
+        weighted = values * (third * sample.root_weights)
+        squares = values * weighted
+        means = (weighted * sample.root_weights) @ values.T
+        variances = np.maximum(squares @ squares.T - means**2, 0.05)
+        explained = sum(((weighted * target) @ values.T) ** 2 for target in sample.targets)
+        shares = np.maximum(shares, (explained / variances).max(axis=1))
+    surprise: Floats = sample.surprise(shares) - (factors - 1) * np.log(len(values))
+    return surprise
+
+
+def _discoveries(surprise: Floats, flukes: float = CREDIBLE) -> Mask:
     """Benjamini and Hochberg's rule: few of the accepted tests are expected to be flukes."""
     descending = np.sort(surprise)[::-1]
-    bars = np.log(len(surprise) / FALSE_DISCOVERIES / np.arange(1, len(surprise) + 1))
+    bars = np.log(len(surprise) / flukes / np.arange(1, len(surprise) + 1))
     accepted: Mask = surprise >= descending[descending > bars].min(initial=np.inf)
     return accepted
 

@@ -17,16 +17,20 @@ def prefixes(order: Indices, sizes: Indices) -> Mask:
     return masks
 
 
-def swaps(subset: Mask, order: Indices, count: int) -> Mask:
+def swaps(subset: Mask, order: Indices, count: int, sizes: tuple[int, int]) -> Mask:
     """`subset` with one feature exchanged: first its weakest for the strongest outsiders.
 
+    Where `sizes` allow it, a feature may also just leave or just join.
     `order` lists the features that may move, from the strongest down.
     """
     leaving, joining = order[subset[order]][::-1][:count], order[~subset[order]][:count]
+    nothing, size = len(subset), subset.sum()  # a spare column stands for "no feature"
+    leaving = np.append([nothing] * int(size < sizes[1]), leaving).astype(np.intp)
+    joining = np.append([nothing] * int(size > sizes[0]), joining).astype(np.intp)
     unlikeliness = np.outer(np.arange(1, len(leaving) + 1), np.arange(1, len(joining) + 1))
     moves = np.argsort(unlikeliness, axis=None, kind="stable")[:count]
     out, into = np.divmod(moves, max(len(joining), 1))
-    masks = np.tile(subset, (len(moves), 1))
+    masks = np.tile(np.append(subset, False), (len(moves), 1))
     masks[np.arange(len(moves)), leaving[out]] = False
     masks[np.arange(len(moves)), joining[into]] = True
-    return masks
+    return masks[:, :-1]

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from feature_env.arrays import Floats, Mask
-import os
-P=lambda k,d: float(os.environ.get(k,d))
+
+NEWCOMERS, DROPOUTS = 1.0, 0.3  # in a subset, on average, however settled the agents are
 
 
 class PairedLearner:
@@ -68,12 +68,12 @@ class PairedLearner:
         return masks
 
     def _hold(self) -> None:
-        """Shift θ so that the expected size is legal, and keep p from 0 and 1 to go on exploring."""
+        """Shift θ until the expected size is legal, and keep p from 0 and 1 to go on exploring."""
         for _ in range(3):
             p = self.probabilities()
             excess = p.sum() - np.clip(p.sum(), self.smallest, self.largest)
             self.theta -= np.clip(excess / (p @ (1 - p) + 1e-9), -2, 2)
         size = p.sum()
-        lowest = min(0.1, P('LO',1.0) / max(len(p) - size, 1))
-        highest = 1 - min(0.1, P('HI',0.3) / max(size, 1))
+        lowest = min(0.1, NEWCOMERS / max(len(p) - size, 1))
+        highest = 1 - min(0.1, DROPOUTS / max(size, 1))
         np.clip(self.theta, logit(lowest), logit(highest), out=self.theta)

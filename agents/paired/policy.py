@@ -12,13 +12,15 @@ from feature_env.screening import screen
 from ..planning.procedure import Procedure, Steps
 from ..planning.racing import gains_over, play_off, race
 from . import candidates
-from .learner import PairedLearner, P
-from .prices import prices
+from .learner import PairedLearner
+from .prices import hedge, prices
 
 POOL = 1_000  # agents; the features that the screens place lower stay out
 LARGEST_START = 256
 EVALUATIONS_PER_FEATURE = 100
 FIRST_RATE, LAST_RATE = 0.5, 0.15
+LEARNING_SHARE = 0.68  # of the budget
+PATIENCE = 0.4  # a learner has settled when its choice stands for this share of its episodes
 TOLERANCE = 0.01  # the share of the whole gain by which the answer may trail all features
 
 
@@ -39,7 +41,7 @@ class PairedPolicy(Procedure):
         self.seen = screen(problem)
         self.prices = np.zeros(problem.n_features)
         self.favour = np.zeros(problem.n_features)
-        self.gain = 0.0
+        self.gain, self.hedge = 0.0, 0
         place = np.min([np.argsort(order) for order in self.seen.orders.values()], axis=0)
         self.rank_by(-place)
         self.pool = self.order[~problem.keep[self.order]][: max(POOL, 2 * problem.min_features)]
@@ -60,7 +62,7 @@ class PairedPolicy(Procedure):
         leaders = yield from self._open()
         leaders = leaders[: 1 + (allowance.left >= 1_000)]
 
-        share = allowance.share(len(leaders) / P("L", 0.68))
+        share = allowance.share(len(leaders) / LEARNING_SHARE)
         finalists, beliefs = [*leaders], []
         for start in leaders:
             belief = yield from self._learn(start, share.evaluations, share.episodes)
@@ -77,6 +79,10 @@ class PairedPolicy(Procedure):
         for rounds_left in (3, 2, 1):
             yield from self._swap(by_favour, rounds_left + is_free)
         if is_free:
+            priority = 1.0 * self.best + self.favour
+            self.best = problem.resized(
+                self.best | self.mask(self.seen.plausible[: self.hedge]), priority
+            )
             yield from self._match_all_features()
         self.rank_by(1.0 * self.best, np.where(self.best, -np.argsort(self.order), self.favour))
 
@@ -93,8 +99,12 @@ class PairedPolicy(Procedure):
         first = first[:: math.ceil(len(first) / min(2 * allowance.batch, allowance.left // 4))]
 
         scores = yield np.vstack([problem.keep, suggested[first]])
-        no_features, top = scores[0], scores.max()
+        # Larger subsets, and those of forward selection, have been fitted to these rows.
+        modest = suggested[first].sum(axis=1) <= suggested[0].sum()
+        modest &= np.array(list(self.seen.orders))[first % len(orders)] != "forward"
+        no_features, top = scores[0], scores[1:][modest].max(initial=scores[0])
         self.gain, self.prices = top - no_features, prices(problem, self.seen, no_features, top)
+        self.hedge = 0 if problem.cost.any() else hedge(problem, no_features, top)
         ranking = first[np.argsort(suggested[first] @ self.prices - scores[1:], kind="stable")]
         self.best = suggested[ranking[0]]
         self.rank_by(-np.argsort(orders[ranking[0] % len(orders)]))
@@ -114,8 +124,8 @@ class PairedPolicy(Procedure):
         kept = int(problem.keep.sum())
         sizes = problem.min_features - kept, min(problem.max_features - kept, len(pool))
         learner = PairedLearner(self._first_theta(start[pool]), self.rng, sizes)
-        n_pairs = int(np.clip(evaluations // P("PD",80), 1, 8))
-        if episodes * 2 * n_pairs < evaluations:
+        n_pairs = int(np.clip(evaluations // 80, 1, 8))
+        if 0 < episodes * 2 * n_pairs < evaluations:  # few episodes: make each one count
             n_pairs = min(math.ceil(evaluations / (2 * episodes)), self.allowance.batch // 2)
         episodes = min(episodes, evaluations // (2 * n_pairs), self.allowance.left // (2 * n_pairs))
         belief, settled_at = learner.probabilities(), 0
@@ -131,7 +141,7 @@ class PairedPolicy(Procedure):
             choice = self._whole(learner.select(belief - 0.5))
             if (choice != self.best).any():
                 self.best, settled_at = choice, episode
-            elif episode - settled_at > max(10, episodes * P("PAT",0.4)):
+            elif episode - settled_at > max(10, episodes * PATIENCE):
                 break
         self.guided = False
         return self.favour.copy()
@@ -140,12 +150,17 @@ class PairedPolicy(Procedure):
         """Favour `start`, and try a few others at a time: the more often, the higher placed."""
         appeal = (np.arange(len(start)) + 5.0) ** -0.7 * ~start
         outsiders = max(3, 0.3 * start.sum()) * appeal / (appeal.sum() or 1)
-        theta: Floats = logit(np.where(start, P("P0",0.75), np.minimum(outsiders, 0.4)))
+        theta: Floats = logit(np.where(start, 0.75, np.minimum(outsiders, 0.4)))
         return theta
 
     def _swap(self, order: Indices, parts: int) -> Steps[None]:
         share = self.allowance.share(parts)
-        neighbours = candidates.swaps(self.best, order, share.comparisons // int(P("SD",5)))
+        neighbours = candidates.swaps(
+            self.best,
+            order,
+            share.comparisons // 5,
+            (self.problem.min_features, self.problem.max_features),
+        )
         if len(neighbours):
             self.best = yield from play_off(self.best, neighbours, share, 8)
 

@@ -12,9 +12,8 @@ from feature_env import Problem
 from feature_env.arrays import Floats
 from feature_env.screening import Screen
 
-from .learner import P
-
 NEGLIGIBLE = 2e-4  # a share of the whole gain that is not worth a feature, however many the rows
+HEDGE_ROWS, LARGEST_HEDGE = 8_000, 30
 
 
 def prices(problem: Problem, seen: Screen, no_features: float, top: float) -> Floats:
@@ -24,14 +23,20 @@ def prices(problem: Problem, seen: Screen, no_features: float, top: float) -> Fl
     place = 1 + np.min([np.argsort(o) for name, o in seen.orders.items() if name != "forward"], 0)
     doubt = np.log(problem.n_features) * ~seen.credible
     if problem.min_features == problem.max_features:
-        z_squared = P("AF", 4) * np.log(place) + P("BF", 2) * doubt
+        # The size is set, so prices only break near-ties: in favour of the screens' leaders.
+        z_squared = 3 * np.log(place) + 2 * doubt
     else:
-        # With more features than rows, a few credible ones are steadier than the best-fitting one.
-        welcome = np.clip(P("H",1) * problem.n_features / problem.n_rows, 1, P("HM",40))
-        z_squared = P("A", 0.3) * np.log(place) - P("W", 0.3) * np.log(welcome) + P("B", 2) * doubt
+        z_squared = 0.3 * np.log(place) + 3 * doubt
     gain = top - no_features
-    price: Floats = z_squared * max(_error_left(gain, top), 0.1 * gain) / rows + P("FLOOR",NEGLIGIBLE) * gain
+    price: Floats = z_squared * max(_error_left(gain, top), 0.1 * gain) / rows + NEGLIGIBLE * gain
     return price * ~problem.keep
+
+
+def hedge(problem: Problem, no_features: float, top: float) -> int:
+    """How many plausible features to keep unasked, because the rows are too few to rank them."""
+    left = _error_left(top - no_features, top)
+    share_left = left / (left + top - no_features or 1)
+    return min(int(HEDGE_ROWS * share_left / _effective_rows(problem)), LARGEST_HEDGE)
 
 
 def _error_left(gain: float, top: float) -> float:

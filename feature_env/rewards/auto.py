@@ -9,7 +9,7 @@ from ..screening import screen
 from . import make_reward
 
 TRIAL_SIZES = (2, 4, 8, 16, 32, 64)
-MARGIN = 0.02  # of skill, by which a model must beat a simpler one
+MARGINS = {"knn": 0.02, "trees": 0.04}  # of skill, by which each must beat the simpler models
 
 
 def choose_reward(problem: Problem, seed: int = 0, n_jobs: int | None = None) -> str:
@@ -37,9 +37,9 @@ def choose_reward(problem: Problem, seed: int = 0, n_jobs: int | None = None) ->
     scores = {name: trial(name, mask[None], judging)[:, 0] for name, mask in favourite.items()}
 
     chosen = "linear"
-    for rival in ("knn", "trees"):
+    for rival, margin in MARGINS.items():
         lead = scores[rival] - scores[chosen]
-        if lead.mean() > MARGIN + lead.std():
+        if lead.mean() > margin + lead.std():
             chosen = rival
     return chosen
 

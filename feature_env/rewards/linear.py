@@ -21,7 +21,7 @@ class LinearReward(BlockReward):
 
     name = "linear"
     max_rows = 4_000
-    affordable = 4_000
+    affordable = 6_000
 
     def block(self, inputs: Indices, layout: Layout) -> Block:
         """The inputs, and a last line of ones for the intercept."""
@@ -31,7 +31,9 @@ class LinearReward(BlockReward):
 
     def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
         errors, is_logistic = np.empty(len(masks)), self.problem.n_classes > 0
-        _fit_each(block, masks, layout.targets, layout.weights, layout.test_start, is_logistic, errors)
+        _fit_each(
+            block, masks, layout.targets, layout.weights, layout.test_start, is_logistic, errors
+        )
         return errors
 
     def work(self, n_inputs: int, layout: Layout) -> float:

@@ -54,7 +54,9 @@ class TreesReward(BlockReward):
 
     def _predict(self, table: Block, layout: Layout, seed: int) -> Array:
         problem = self.problem
-        kind = HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
+        kind = (
+            HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
+        )
         smallest_leaf = int(np.clip(layout.n_train // 20, 1, 20))
         model = kind(**BOOSTING, min_samples_leaf=smallest_leaf, random_state=seed)
         y = problem.y[layout.rows] if problem.n_classes else layout.targets[0]
