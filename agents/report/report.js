@@ -102,6 +102,7 @@ function setUpReplay({ frames, guided }, features) {
     show();
   };
   byId("play").onclick = () => play(timer === null);
+  slider.value = Math.max(0, frames.findIndex((frame) => frame.guide)); // open on the game proper
   show();
 }
 
