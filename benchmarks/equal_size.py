@@ -9,7 +9,6 @@ import pandas as pd
 import peers
 import tables
 from records import judged, standard_error
-from sklearn.linear_model import LogisticRegression
 
 from feature_agents import FeatureSelector
 from feature_agents.benchmark.tables import markdown
@@ -19,7 +18,7 @@ WIDEST_FOR_SFS = 200
 
 
 def marfs(X, y, model, seed):
-    reward = "linear" if isinstance(model, LogisticRegression) else "knn"
+    reward = peers.reward_for(model)
     selector = FeatureSelector(reward=reward, n_features_to_select=peers.SIZE, random_state=seed)
     return selector.fit(X, y).get_support(indices=True)
 

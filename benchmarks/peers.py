@@ -11,6 +11,11 @@ SIZE = 10
 MODELS = {"linear": LogisticRegression(max_iter=500), "knn": KNeighborsClassifier(5)}
 
 
+def reward_for(model):
+    """The built-in reward that corresponds to a judge."""
+    return "linear" if isinstance(model, LogisticRegression) else "knn"
+
+
 def forest(X, y, model, seed):
     importances = RandomForestClassifier(random_state=seed).fit(X, y).feature_importances_
     return np.argsort(-importances)[:SIZE]
@@ -27,7 +32,7 @@ def relieff(X, y, model, seed):
 
     rows = np.random.default_rng(seed).permutation(len(y))[:500]
     varying = np.flatnonzero(np.ptp(X[rows], axis=0))  # it divides by each column's range
-    fitted = ReliefF(n_neighbors=10).fit(X[rows][:, varying], y[rows])
+    fitted = ReliefF().fit(X[rows][:, varying], y[rows])
     return varying[fitted.top_features_[:SIZE]]
 
 
@@ -36,9 +41,9 @@ def rfe(X, y, model, seed):
     return selector.fit(X, y).get_support(indices=True)
 
 
-def sfs(X, y, model, seed):
+def sfs(X, y, model, seed, size=SIZE):
     selector = SequentialFeatureSelector(
-        model, n_features_to_select=SIZE, scoring="balanced_accuracy"
+        model, n_features_to_select=size, scoring="balanced_accuracy"
     )
     return selector.fit(X, y).get_support(indices=True)
 

@@ -34,9 +34,9 @@ def judged(select: Callable, table: str, judge: str, seed: int, *, shared: bool 
     X_train, X_test, y_train, y_test = split(table, seed)
 
     def measure() -> dict:
-        began = time.perf_counter()
+        began = time.process_time()
         columns = select(X_train, y_train, clone(MODELS[judge]), seed)
-        return {"columns": sorted(map(int, columns)), "seconds": time.perf_counter() - began}
+        return {"columns": sorted(map(int, columns)), "seconds": time.process_time() - began}
 
     with warnings.catch_warnings(action="ignore"):  # the peers' convergence warnings
         record = saved(f"{select.__name__}/{table}-{'any' if shared else judge}-{seed}", measure)

@@ -19,7 +19,7 @@ MAX_ROWS = 6_000
 MAX_INPUTS = 2_500  # the most relevant inputs go on to the other two screens
 MAX_STEPS = 120  # of a greedy order
 PRODUCT_WORK = {2: 1.2e10, 3: 2e9}  # multiplications, for pairs and for triples
-CREDIBLE, PLAUSIBLE = 0.02, 0.07  # the expected shares of flukes among such features
+CREDIBLE, PLAUSIBLE = 0.01, 0.07  # the expected shares of flukes among such features
 TWINS = 0.95  # inputs that correlate this strongly say the same thing
 _CHUNK_CELLS = 1 << 21
 

@@ -6,22 +6,24 @@ import numpy as np
 from scipy.special import logit
 
 from feature_env import Problem
-from feature_env.arrays import Floats, Indices, Mask
+from feature_env.arrays import Floats, Mask
 from feature_env.screening import screen
 
 from ..planning.procedure import Procedure, Steps
-from ..planning.racing import gains_over, play_off, race
-from . import candidates
+from ..planning.racing import play_off
+from .candidates import prefixes
+from .closing import as_good_as_all, best_swap
 from .learner import PairedLearner
+from .opening import score_suggestions, two_leaders
 from .prices import hedge, prices
 
 POOL = 1_000  # agents; the features that the screens place lower stay out
-LARGEST_START = 256
 EVALUATIONS_PER_FEATURE = 100
+ENOUGH_AT_A_FREE_SIZE = 4_000
 FIRST_RATE, LAST_RATE = 0.5, 0.15
 LEARNING_SHARE = 0.68  # of the budget
 PATIENCE = 0.4  # a learner has settled when its choice stands for this share of its episodes
-TOLERANCE = 0.01  # the share of the whole gain by which the answer may trail all features
+TOLERANCE = 0.005  # the share of the whole gain by which the answer may trail all features
 
 
 class PairedPolicy(Procedure):
@@ -37,15 +39,16 @@ class PairedPolicy(Procedure):
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.enough = EVALUATIONS_PER_FEATURE * problem.n_features
+        if problem.min_features < problem.max_features:  # no need to fight over the last place
+            self.enough = min(self.enough, ENOUGH_AT_A_FREE_SIZE)
         super().__init__(problem, rng)
         self.seen = screen(problem)
         self.prices = np.zeros(problem.n_features)
         self.favour = np.zeros(problem.n_features)
-        self.gain, self.hedge = 0.0, 0
         place = np.min([np.argsort(order) for order in self.seen.orders.values()], axis=0)
         self.rank_by(-place)
         self.pool = self.order[~problem.keep[self.order]][: max(POOL, 2 * problem.min_features)]
-        self.best = self._prefixes(self.order, [self.seen.credible.sum()])[0]
+        self.best = prefixes(problem, self.order, [self.seen.credible.sum()])[0]
 
     def tell(self, masks: Mask, scores: Floats) -> None:
         super().tell(masks, scores - masks @ self.prices)
@@ -59,67 +62,47 @@ class PairedPolicy(Procedure):
         has_choice = problem.keep.sum() < problem.max_features
         if not has_choice or problem.min_features == problem.n_features or allowance.left < 4:
             return
-        leaders = yield from self._open()
-        leaders = leaders[: 1 + (allowance.left >= 1_000)]
+        suggested, order, stakes = yield from score_suggestions(problem, self.seen, allowance)
+        self.best, self.prices = suggested[0], prices(problem, self.seen, stakes)
+        self.rank_by(-np.argsort(order))
+        leaders = yield from two_leaders(suggested, allowance.share(20))
+        self.best = leaders[0]
 
-        share = allowance.share(len(leaders) / LEARNING_SHARE)
-        finalists, beliefs = [*leaders], []
-        for start in leaders:
-            belief = yield from self._learn(start, share.evaluations, share.episodes)
-            finalists.append(self.best)
-            beliefs.append(belief)
-        self.favour = np.mean(beliefs, axis=0)
-        by_favour = self.pool[np.argsort(-self.favour[self.pool], kind="stable")]
-        order = problem.ranked(problem.keep, self.favour)
-        size = ((self.favour > 0.5) | problem.keep).sum()
-        finalists += [*self._prefixes(order, size * np.array([1, 0.8, 1.25, 0.6, 1.6]))]
-        self.best = yield from play_off(self.best, np.array(finalists), allowance.share(4), 8)
+        yield from self._learn_from(leaders if allowance.left >= 1_000 else leaders[:1])
 
         is_free = problem.min_features < problem.max_features
+        movable = self.pool[np.argsort(-self.favour[self.pool], kind="stable")]
         for rounds_left in (3, 2, 1):
-            yield from self._swap(by_favour, rounds_left + is_free)
+            share = allowance.share(rounds_left + is_free)
+            self.best = yield from best_swap(problem, self.best, movable, share)
+
         if is_free:
-            priority = 1.0 * self.best + self.favour
-            self.best = problem.resized(
-                self.best | self.mask(self.seen.plausible[: self.hedge]), priority
+            hedged = self.best | self.mask(self.seen.plausible[: hedge(problem, stakes)])
+            self.best = problem.resized(hedged, self.best + self.favour)
+        if problem.max_features == problem.n_features:
+            self.prices, tolerance = 0 * self.prices, TOLERANCE * stakes.gain
+            self.best = yield from as_good_as_all(
+                problem, self.best, self.order, tolerance, allowance
             )
-            yield from self._match_all_features()
         self.rank_by(1.0 * self.best, np.where(self.best, -np.argsort(self.order), self.favour))
 
-    def _open(self) -> Steps[Mask]:
-        """Score the screens' suggestions, set the prices, and return the best two."""
-        problem, allowance = self.problem, self.allowance
-        largest = np.clip(LARGEST_START, problem.min_features, problem.max_features)
-        ratio = 1.5 if allowance.left >= 1_000 else 2.5
-        sizes = [self.seen.credible.sum(), *candidates.ladder(problem.min_features, largest, ratio)]
-        orders = list(self.seen.orders.values())
-        suggested = np.hstack([self._prefixes(o, np.minimum(sizes, largest)) for o in orders])
-        suggested = suggested.reshape(-1, problem.n_features)
-        first = np.sort(np.unique(np.packbits(suggested, axis=1), True, axis=0)[1])
-        first = first[:: math.ceil(len(first) / min(2 * allowance.batch, allowance.left // 4))]
+    def _learn_from(self, starts: Mask) -> Steps[None]:
+        """Learn once from each start, and race the answers against their consensus."""
+        problem = self.problem
+        share = self.allowance.share(len(starts) / LEARNING_SHARE)
+        finalists, beliefs = [*starts], []
+        for start in starts:
+            yield from self._learn(start, share.evaluations, share.episodes)
+            finalists.append(self.best)
+            beliefs.append(self.favour.copy())
+        self.favour = np.mean(beliefs, axis=0)
+        sizes = ((self.favour > 0.5) | problem.keep).sum() * np.array([1, 0.8, 1.25, 0.6, 1.6])
+        consensus = prefixes(problem, np.argsort(-self.favour, kind="stable"), sizes)
+        share = self.allowance.share(4)
+        self.best = yield from play_off(self.best, np.vstack([finalists, consensus]), share, 8)
 
-        scores = yield np.vstack([problem.keep, suggested[first]])
-        # Larger subsets, and those of forward selection, have been fitted to these rows.
-        modest = suggested[first].sum(axis=1) <= suggested[0].sum()
-        modest &= np.array(list(self.seen.orders))[first % len(orders)] != "forward"
-        no_features, top = scores[0], scores[1:][modest].max(initial=scores[0])
-        self.gain, self.prices = top - no_features, prices(problem, self.seen, no_features, top)
-        self.hedge = 0 if problem.cost.any() else hedge(problem, no_features, top)
-        ranking = first[np.argsort(suggested[first] @ self.prices - scores[1:], kind="stable")]
-        self.best = suggested[ranking[0]]
-        self.rank_by(-np.argsort(orders[ranking[0] % len(orders)]))
-
-        share = allowance.share(20)
-        rivals = suggested[ranking[1 : 1 + min(share.comparisons // 2, 11)]]
-        if not len(rivals):
-            return suggested[ranking[:2]]
-        standing, gains = yield from race(self.best, rivals, share, 6)
-        leaders = np.array([self.best, rivals[standing[0]]])[:: -1 if gains[standing[0]] > 0 else 1]
-        self.best = leaders[0]
-        return leaders
-
-    def _learn(self, start: Mask, evaluations: int, episodes: int) -> Steps[Floats]:
-        """Play main against guide from around `start`. Return each feature's late mean p."""
+    def _learn(self, start: Mask, evaluations: int, episodes: int) -> Steps[None]:
+        """Play main against guide from around `start`. `favour` follows p's recent mean."""
         problem, pool = self.problem, self.pool
         kept = int(problem.keep.sum())
         sizes = problem.min_features - kept, min(problem.max_features - kept, len(pool))
@@ -144,7 +127,6 @@ class PairedPolicy(Procedure):
             elif episode - settled_at > max(10, episodes * PATIENCE):
                 break
         self.guided = False
-        return self.favour.copy()
 
     def _first_theta(self, start: Mask) -> Floats:
         """Favour `start`, and try a few others at a time: the more often, the higher placed."""
@@ -152,42 +134,6 @@ class PairedPolicy(Procedure):
         outsiders = max(3, 0.3 * start.sum()) * appeal / (appeal.sum() or 1)
         theta: Floats = logit(np.where(start, 0.75, np.minimum(outsiders, 0.4)))
         return theta
-
-    def _swap(self, order: Indices, parts: int) -> Steps[None]:
-        share = self.allowance.share(parts)
-        neighbours = candidates.swaps(
-            self.best,
-            order,
-            share.comparisons // 5,
-            (self.problem.min_features, self.problem.max_features),
-        )
-        if len(neighbours):
-            self.best = yield from play_off(self.best, neighbours, share, 8)
-
-    def _match_all_features(self) -> Steps[None]:
-        """Many weak features can add up to much, though none is worth its price alone."""
-        problem, allowance = self.problem, self.allowance
-        sizes = candidates.ladder(self.best.sum(), problem.max_features)[1:]
-        larger = self._prefixes(problem.ranked(self.best, -np.argsort(self.order)), sizes)
-        self.prices = np.zeros(problem.n_features)
-
-        def leads(masks: Mask) -> Steps[Floats]:
-            draws = min(6, allowance.comparisons // (len(masks) + 1))
-            total = np.zeros(len(masks))
-            for _ in range(draws):
-                total += yield from gains_over(self.best, masks, allowance.share(1))
-            return total / max(draws, 1)
-
-        if len(larger) and (yield from leads(larger[-1:]))[0] > TOLERANCE * self.gain:
-            gains = yield from leads(larger)
-            if gains.max() > TOLERANCE * self.gain:
-                self.best = larger[np.argmax(gains >= gains.max() - TOLERANCE * self.gain)]
-
-    def _prefixes(self, order: Indices, sizes: object) -> Mask:
-        """The kept features and the first of `order`, at the legal sizes nearest to `sizes`."""
-        problem = self.problem
-        legal = np.clip(np.round(np.asarray(sizes)), problem.min_features, problem.max_features)
-        return candidates.prefixes(problem.ranked(problem.keep, -np.argsort(order)), legal)
 
     def _whole(self, actions: Mask) -> Mask:
         """The pool's actions as masks over all features."""

@@ -6,6 +6,8 @@ flukes has z² near 2 log N. So a feature pays in units of (error left)/n: much 
 vouches for it, and little if it leads a screen. On a tall table the prices fade away.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from feature_env import Problem
@@ -16,34 +18,46 @@ NEGLIGIBLE = 2e-4  # a share of the whole gain that is not worth a feature, howe
 HEDGE_ROWS, LARGEST_HEDGE = 8_000, 30
 
 
-def prices(problem: Problem, seen: Screen, no_features: float, top: float) -> Floats:
-    """Each feature's price, float [N], in the units of a score whose best so far is `top`."""
-    rows = _effective_rows(problem)
+class Stakes(NamedTuple):
+    """The scale of a score, whatever its units: without free features, and with good ones."""
+
+    base: float
+    top: float
+
+    @property
+    def gain(self) -> float:
+        return self.top - self.base
+
+    @property
+    def error_left(self) -> float:
+        """The way to a perfect score: 1 for accuracy and its like, 0 for a negated loss."""
+        if self.top > 1:
+            return self.gain
+        return -self.top if self.top < 0 else 1 - self.top
+
+
+def prices(problem: Problem, seen: Screen, stakes: Stakes) -> Floats:
+    """Each feature's price in units of score, float [N]."""
     # Forward selection is itself a search of these rows, so its order is no evidence.
     place = 1 + np.min([np.argsort(o) for name, o in seen.orders.items() if name != "forward"], 0)
     doubt = np.log(problem.n_features) * ~seen.credible
+    error = max(stakes.error_left, 0.1 * stakes.gain)
     if problem.min_features == problem.max_features:
         # The size is set, so prices only break near-ties: in favour of the screens' leaders.
-        z_squared = 3 * np.log(place) + 2 * doubt
+        luck = (3 * np.log(place) + 2 * doubt) * error
     else:
-        z_squared = 0.3 * np.log(place) + 3 * doubt
-    gain = top - no_features
-    price: Floats = z_squared * max(_error_left(gain, top), 0.1 * gain) / rows + NEGLIGIBLE * gain
+        # A classifier's error lies in its few hard rows, which a fluke fits more easily.
+        luck = 0.3 * np.log(place) * error + 3 * doubt * np.sqrt(error * (error + stakes.gain))
+    price: Floats = luck / _effective_rows(problem) + NEGLIGIBLE * stakes.gain
     return price * ~problem.keep
 
 
-def hedge(problem: Problem, no_features: float, top: float) -> int:
-    """How many plausible features to keep unasked, because the rows are too few to rank them."""
-    left = _error_left(top - no_features, top)
-    share_left = left / (left + top - no_features or 1)
+def hedge(problem: Problem, stakes: Stakes) -> int:
+    """How many plausible features to keep untested, because the rows are too few to rank them."""
+    if problem.cost.any():  # the user has said what a feature must be worth
+        return 0
+    share_left = stakes.error_left / (stakes.error_left + stakes.gain or 1)
     return min(int(HEDGE_ROWS * share_left / _effective_rows(problem)), LARGEST_HEDGE)
-
-
-def _error_left(gain: float, top: float) -> float:
-    """The way to a perfect score: 1 for accuracy and its like, 0 for a negated loss."""
-    if top > 1:
-        return gain
-    return -top if top < 0 else 1 - top
 
 
 def _effective_rows(problem: Problem) -> float:

@@ -19,7 +19,7 @@ class KnnReward(BlockReward):
 
     name = "knn"
     max_rows = 4_000
-    affordable = 6_000
+    affordable = 10_000
 
     def rows(self, draw: Draw) -> tuple[Indices, Indices]:
         test = draw.test

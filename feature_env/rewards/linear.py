@@ -21,7 +21,7 @@ class LinearReward(BlockReward):
 
     name = "linear"
     max_rows = 4_000
-    affordable = 6_000
+    affordable = 10_000
 
     def block(self, inputs: Indices, layout: Layout) -> Block:
         """The inputs, and a last line of ones for the intercept."""
