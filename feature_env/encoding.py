@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from .arrays import Array, Block, Indices, Mask
-from .compiling import kernel
+from .compiling import aligned_zeros, kernel
 
 MAX_LEVELS = 64  # of a category; the rarer ones share the all-zero code
 NUMBER, IS_MISSING = -1, -2  # what an input reads from its column, if not a category's level
@@ -52,7 +52,7 @@ class Encoding:
             columns = columns[sources][:, rows].toarray()
             columns[np.isinf(columns)] = np.nan
             sources, rows = np.arange(len(sources)), np.arange(len(rows))
-        block = np.empty((len(inputs), len(rows)), np.float32)
+        block = aligned_zeros(len(inputs) * len(rows)).reshape(len(inputs), len(rows))
         _gather(columns, sources, self.level[inputs], rows.astype(np.uint32), block)
         return block
 

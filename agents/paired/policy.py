@@ -77,7 +77,7 @@ class PairedPolicy(Procedure):
             self.best = yield from best_swap(problem, self.best, movable, share)
 
         if is_free:
-            hedged = self.best | self.mask(self.seen.plausible[: hedge(problem, stakes)])
+            hedged = self.best | self.mask(hedge(problem, self.seen, stakes))
             self.best = problem.resized(hedged, self.best + self.favour)
         if problem.max_features == problem.n_features:
             self.prices, tolerance = 0 * self.prices, TOLERANCE * stakes.gain

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from feature_env import Problem
-from feature_env.arrays import Floats
+from feature_env.arrays import Floats, Indices
 from feature_env.screening import Screen
 
 NEGLIGIBLE = 2e-4  # a share of the whole gain that is not worth a feature, however many the rows
@@ -52,12 +52,13 @@ def prices(problem: Problem, seen: Screen, stakes: Stakes) -> Floats:
     return price * ~problem.keep
 
 
-def hedge(problem: Problem, stakes: Stakes) -> int:
-    """How many plausible features to keep untested, because the rows are too few to rank them."""
+def hedge(problem: Problem, seen: Screen, stakes: Stakes) -> Indices:
+    """Features to keep untested, because the rows are too few for a search to judge them."""
     if problem.cost.any():  # the user has said what a feature must be worth
-        return 0
+        return np.empty(0, np.intp)
     share_left = stakes.error_left / (stakes.error_left + stakes.gain or 1)
-    return min(int(HEDGE_ROWS * share_left / _effective_rows(problem)), LARGEST_HEDGE)
+    count = min(int(HEDGE_ROWS * share_left / _effective_rows(problem)), LARGEST_HEDGE)
+    return np.append(seen.plausible[:count], seen.crowd)
 
 
 def _effective_rows(problem: Problem) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Block, Floats, Indices, Mask
-from ..compiling import kernel
+from ..compiling import aligned_zeros, kernel, part
 from ..draws import Draw
 from .blocks import BlockReward, Layout
 from .lanes import LANES, Lanes, if_less, load, splat, store, with_low_bits
@@ -55,7 +55,7 @@ def _vote_each(
     n_rows = block.shape[1]
     lines = np.empty(len(block), np.intp)
     norms = np.empty(n_rows, np.float32)
-    queries = np.empty((len(block), 2 * LANES), np.float32)
+    queries = aligned_zeros(len(block) * 2 * LANES)
     nearest = np.empty((NEIGHBOURS, 2 * LANES), np.float32)
     bits = nearest.view(np.int32)
     for m in range(len(masks)):
@@ -84,7 +84,7 @@ def _vote_each(
                     errors[m] += weights[first + lane] * miss * miss
 
 
-@kernel
+@part
 def _find_nearest(
     block: Block,
     lines: Indices,
@@ -125,7 +125,7 @@ def _find_nearest(
         store(nearest, 2 * LANES * rank + LANES, best_b[rank])
 
 
-@kernel
+@part
 def _insert(best: tuple[Lanes, ...], distance: Lanes, row: int) -> tuple[Lanes, ...]:
     """Sort a training row's distance into each lane's five smallest, without a branch."""
     first, rest = _ordered(best[0], with_low_bits(distance, ROW_BITS, row))
@@ -135,6 +135,6 @@ def _insert(best: tuple[Lanes, ...], distance: Lanes, row: int) -> tuple[Lanes, 
     return first, second, third, fourth, _ordered(best[4], rest)[0]
 
 
-@kernel
+@part
 def _ordered(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
     return if_less(a, b, a, b), if_less(b, a, a, b)

@@ -15,16 +15,14 @@ into a C-contiguous float32 array, and are not checked.
 import operator
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import intrinsic, models, overload, register_model
 
-from ..arrays import Block
-from ..compiling import FAST_MATH, Function
+from ..compiling import part
 
 LANES = 16
 Lanes: TypeAlias = Any  # for annotations: the type exists only in compiled code
@@ -41,23 +39,10 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def part(function: Function) -> Function:
-    """Let kernels call `function`. It is compiled into them, and stays plain Python outside."""
-    return cast(Function, register_jitable(fastmath=FAST_MATH, error_model="numpy")(function))
-
-
 @part
 def padded(count: int, multiple: int = LANES) -> int:
     """Round `count` up to whole vectors."""
     return -(-count // multiple) * multiple
-
-
-@part
-def aligned_zeros(size: int) -> Block:
-    """A flat array in which no vector straddles two cache lines."""
-    roomy = np.zeros(size + LANES, np.float32)
-    skip = -np.int64(roomy.ctypes.data // 4) % LANES
-    return roomy[skip : skip + size]
 
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:

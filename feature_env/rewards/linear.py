@@ -7,7 +7,7 @@ preconditioned by the inputs' Gram matrix so that correlated inputs cost no extr
 import numpy as np
 
 from ..arrays import Block, Floats, Indices, Mask
-from ..compiling import kernel
+from ..compiling import aligned_zeros, kernel, part
 from .blocks import ROW_MULTIPLE, BlockReward, Layout
 from .lanes import LANES, exp, load, splat, store, total
 
@@ -60,7 +60,7 @@ def _fit_each(
         errors[m] = _fit(block, lines[:count], targets, weights, test_start, is_logistic)
 
 
-@kernel
+@part
 def _fit(
     block: Block, lines: Indices, targets: Block, weights: Block, n_train: int, is_logistic: bool
 ) -> float:
@@ -69,8 +69,8 @@ def _fit(
     size = n_outputs * len(lines)
     coefficients, direction = np.zeros(size), np.zeros(size)
     gradient, scaled, last_scaled = np.zeros(size), np.zeros(size), np.zeros(size)
-    logits, change = np.zeros(targets.shape, np.float32), np.zeros(targets.shape, np.float32)
-    predictions, misses = np.empty_like(logits), np.empty_like(logits)
+    sheets = aligned_zeros(4 * targets.size).reshape((4, n_outputs, n_rows))
+    logits, change, predictions, misses = sheets[0], sheets[1], sheets[2], sheets[3]
     factor = _gram_factor(block, lines, weights, n_train, 0.05 if is_logistic else 1.0, misses)
 
     _move(logits, change, 0.0, targets, weights, is_logistic, predictions, misses)
@@ -120,7 +120,7 @@ def _fit(
     return float(total(error))
 
 
-@kernel
+@part
 def _move(
     logits: Block,
     change: Block,
@@ -147,7 +147,7 @@ def _move(
             store(misses, at, (prediction - load(targets, at)) * load(weights, row))
 
 
-@kernel
+@part
 def _curvature(
     change: Block, predictions: Block, weights: Block, n_train: int, is_logistic: bool
 ) -> float:
@@ -163,7 +163,7 @@ def _curvature(
     return max(0.0, float(total(curvature)))
 
 
-@kernel
+@part
 def _combine(block: Block, lines: Indices, coefficients: Floats, sums: Block) -> None:
     """sums[output] = Σ coefficients[output, i] × block[lines[i]]."""
     n_outputs, n_rows = sums.shape
@@ -183,7 +183,7 @@ def _combine(block: Block, lines: Indices, coefficients: Floats, sums: Block) ->
             store(sums, at + 3 * LANES, d)
 
 
-@kernel
+@part
 def _dot(left: Block, left_line: int, right: Block, right_line: int, n_rows: int) -> float:
     a = b = c = d = splat(0)
     for row in range(0, n_rows, ROW_MULTIPLE):
@@ -195,7 +195,7 @@ def _dot(left: Block, left_line: int, right: Block, right_line: int, n_rows: int
     return float(total(a + b + c + d))
 
 
-@kernel
+@part
 def _gram_factor(
     block: Block, lines: Indices, weights: Block, n_train: int, curvature: float, scratch: Block
 ) -> Floats:
@@ -213,7 +213,7 @@ def _gram_factor(
     return factor
 
 
-@kernel
+@part
 def _solve(factor: Floats, vector: Floats) -> None:
     """Divide the start of `vector` by factor × factorᵀ, in place."""
     for i in range(len(factor)):

@@ -7,7 +7,8 @@ the first layer's own, five for each input.
 from typing import NamedTuple
 
 from ..arrays import Array, Block, Indices
-from .lanes import LANES, load, part, prefetch, store, totals
+from ..compiling import part
+from .lanes import LANES, load, prefetch, store, totals
 from .mlp_layers import (
     HIDDEN,
     HIDDEN_ERROR,

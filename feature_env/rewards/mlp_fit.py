@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Block, Floats, Indices, Mask
-from ..compiling import kernel
-from .lanes import LANES, aligned_zeros, load, padded, part, splat, sqrt, store
+from ..compiling import aligned_zeros, kernel, part
+from .lanes import LANES, load, padded, splat, sqrt, store
 from .mlp_first_layer import (
     SparseRows,
     dense_backward,

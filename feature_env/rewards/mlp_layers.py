@@ -10,6 +10,7 @@ has the same layout, hold the small layers first and then five weights for each 
 from typing import Any, TypeAlias
 
 from ..arrays import Block
+from ..compiling import part
 from .lanes import (
     LANES,
     Lanes,
@@ -18,7 +19,6 @@ from .lanes import (
     if_less,
     lane_numbers,
     load,
-    part,
     splat,
     store,
     total,

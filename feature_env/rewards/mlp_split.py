@@ -5,10 +5,11 @@ from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from ..arrays import Array, Block, Floats, Indices, Mask
+from ..compiling import aligned_zeros
 from ..draws import Draw
 from ..encoding import IS_MISSING, NUMBER
 from ..problem import Problem
-from .lanes import LANES, aligned_zeros, padded
+from .lanes import LANES, padded
 from .mlp_first_layer import SparseRows
 from .mlp_fit import BATCH, EPOCHS, Targets, fit_and_score
 

@@ -5,9 +5,9 @@ from hypothesis.extra.numpy import arrays
 from numba import njit
 from numpy.testing import assert_allclose, assert_array_equal
 
+from feature_env.compiling import aligned_zeros
 from feature_env.rewards.lanes import (
     LANES,
-    aligned_zeros,
     broadcast,
     exp,
     if_less,
