@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,8 +78,11 @@ def survey(path: Path, encoding: str | None) -> TextFile:
             limits.check_memory(size // 2)
             if not telling or (telling.isascii() and not chunk.isascii()):
                 telling = chunk
-    web = chardet.EncodingEra.MODERN_WEB
-    encoding = encoding or chardet.detect(telling, encoding_era=web, max_bytes=_CHUNK)["encoding"]
+    if not (telling.isascii() or b"\0" in telling):  # a table's numbers would drown its few words
+        telling = b" ".join(c for c in re.split(rb"[\t\r\n,;]", telling) if not c.isascii())
+    # CP949 takes "°C" for a Korean letter; without it, EUC-KR reads Korean.
+    likely: Any = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "exclude_encodings": ["cp949"]}
+    encoding = encoding or chardet.detect(telling, max_bytes=_CHUNK, **likely)["encoding"]
     if encoding is None:
         raise ValueError(UNKNOWN_FORMAT)
     return TextFile(path, encoding, n_lines)

@@ -221,3 +221,21 @@ def test_any_text_loads_or_is_refused_in_one_line(load, body, header):
     except ValueError as error:
         result = str(error)
     assert "\n" not in result if isinstance(result, str) else len(result.X) == len(result.y) >= 3
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["año", "señal", "diagnóstico"], "cp1252"),
+        (["temp °C", "dose µg", "outcome"], "cp1252"),
+        (["målt", "størrelse", "år"], "cp1252"),
+        (["cost £", "area m²", "outcome"], "cp1252"),
+        (["długość", "płeć", "wynik"], "cp1250"),
+        (["ηλικία", "βάρος", "τάξη"], "cp1253"),
+        (["나이", "체중", "결과"], "cp949"),
+    ],
+)
+def test_a_few_accented_names_above_many_numbers_keep_their_letters(names, encoding, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).random((60, 3)), columns=names)
+    (tmp_path / "table.csv").write_bytes(text(frame, sep=";").encode(encoding))
+    assert list(load_table(tmp_path / "table.csv", target=names[2]).X.columns) == names[:2]
