@@ -43,7 +43,8 @@ class Encoding:
 
     def inputs(self, masks: Mask) -> Mask:
         """Turn masks over features, [..., N], into masks over inputs, [..., width]."""
-        return masks.take(self.feature_of_input, axis=-1)
+        chosen: Mask = masks.take(self.feature_of_input, axis=-1)
+        return chosen
 
     def block(self, inputs: Indices, rows: Indices) -> Block:
         """The inputs on some rows, in arbitrary units, with NaN for gaps."""

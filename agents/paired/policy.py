@@ -84,7 +84,9 @@ class PairedPolicy(Procedure):
             self.best = yield from as_good_as_all(
                 problem, self.best, self.order, tolerance, allowance
             )
-        self.rank_by(1.0 * self.best, np.where(self.best, -np.argsort(self.order), self.favour))
+        # The chosen features keep the winning screen's order: their p are all near 1.
+        merit = np.where(self.best, 2 * problem.n_features - np.argsort(self.order), self.favour)
+        self.rank_by(merit)
 
     def _learn_from(self, starts: Mask) -> Steps[None]:
         """Learn once from each start, and race the answers against their consensus."""

@@ -112,6 +112,6 @@ class BlockReward:
             mine = fitted[first::step]
             scores[mine] = 1 - self.errors(block, masks[mine], layout, seed) / layout.baseline
 
-        is_long = self.work(np.count_nonzero(masks), layout) > _WORK_WORTH_A_THREAD
+        is_long = self.work(int(masks.sum()), layout) > _WORK_WORTH_A_THREAD
         spread(score, min(self.n_threads, len(fitted)) if is_long else 1)
         return scores

@@ -46,7 +46,7 @@ def diverse_order(lines: Block, shares: Floats, steps: int) -> Indices:
 def without_twins(lines: Block, order: Indices) -> Indices:
     """`order` without the lines that have a twin earlier in it."""
     twins = np.abs(lines[order] @ lines[order].T) > TWINS
-    return order[~np.tril(twins, -1).any(axis=1)]
+    return order[np.flatnonzero(~np.tril(twins, -1).any(axis=1))]
 
 
 def in_products(lines: Block, sample: Sample, factors: int) -> Floats:
