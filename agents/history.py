@@ -42,7 +42,9 @@ class History:
     def __len__(self) -> int:
         return len(self.scores)
 
-    def record(self, masks: Mask, scores: Floats, epsilon: float = np.nan, guided: bool = False) -> None:
+    def record(
+        self, masks: Mask, scores: Floats, epsilon: float = np.nan, guided: bool = False
+    ) -> None:
         self.guided |= guided
         self._paired.append(guided)
         pair = 1 + guided

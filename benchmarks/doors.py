@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 import peers
 from scipy import sparse
-from shapes import SHAPES, TASKS, make_table, measured, megabytes, peak_megabytes, target
+from shapes import SHAPES, TASKS, make_table, measured, megabytes, target
 from sklearn.feature_selection import f_classif
 from threadpoolctl import threadpool_limits
 

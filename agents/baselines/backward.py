@@ -7,9 +7,9 @@ import numpy as np
 from feature_env.arrays import Floats, Indices
 
 from ..planning.allowance import Allowance
-from .forward import ROUNDS, toggled
 from ..planning.procedure import Steps
 from ..planning.racing import race
+from .forward import ROUNDS, toggled
 from .ranking import Ranker
 
 MAX_POOL = 500

@@ -6,8 +6,8 @@ import numpy as np
 
 from feature_env.arrays import Block, Mask
 
-from .information import Information
 from ..planning.procedure import MAX_SIZE, Procedure, Steps
+from .information import Information
 from .q_networks import BATCH, QNetworks
 from .sample import Sample
 from .states import Autoencoded, Convolved, State, Statistics

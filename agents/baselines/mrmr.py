@@ -4,8 +4,8 @@ import numpy as np
 
 from feature_env.arrays import Floats
 
-from .information import Information
 from ..planning.procedure import Steps
+from .information import Information
 from .ranking import Ranker
 from .sample import Sample
 

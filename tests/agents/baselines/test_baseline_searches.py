@@ -5,9 +5,9 @@ import pytest
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression
 
+from feature_agents.catalogue import find_policy
 from feature_agents.planning.allowance import Allowance
 from feature_agents.planning.racing import race
-from feature_agents.catalogue import find_policy
 from feature_agents.policy import Budget
 from feature_env import planted
 
