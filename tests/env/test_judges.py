@@ -112,7 +112,6 @@ def test_agreement_runs_from_a_constant_answer_to_a_perfect_one():
         pd.Index(["b", "c", "d"]),
         make_column_selector("[bcd]"),
     ],
-    ids=repr,
 )
 def test_a_column_transformer_reads_the_same_columns_of_a_subset(wanted):
     model = make_pipeline(ColumnTransformer([("t", "passthrough", wanted)]), LogisticRegression())

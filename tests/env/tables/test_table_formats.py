@@ -187,7 +187,7 @@ def test_what_first_shows_far_down_a_file_is_still_read(load):
         ("outcome,a,b\n1,2,0\n1,3\n0,2,0\n0,1,1\n", "Line 3 has 2 fields"),
         ("a,b,outcome\n1,5,2,5,0\n3,5,4,5,1\n2,5,1,5,1\n", "Line 2 has 5 fields"),
         ('a,b,outcome\n1,x,0\n2,"y,1\n3,z,1\n4,x,0\n', "quotation mark"),
-        (gzip.compress(b"a,outcome\n" + b"1,2\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"a,outcome\n" + b"1,2\n" * 99, mtime=0)[:-9], "cut short"),
         (b"PAR1 and no more", "Cannot read"),
         (b"PK\x03\x04 and no more", "damaged"),
         (b"\xd0\xcf\x11\xe0 and no more", "not a readable workbook"),
