@@ -17,6 +17,7 @@ from .discoveries import CREDIBLE, PLAUSIBLE, crowd, discoveries
 from .sample import Sample
 
 MAX_INPUTS = 2_500  # the most relevant inputs go on to the other two screens
+WILD_RANGE = 12  # standard deviations: an input that spans more has outliers
 MAX_STEPS = 120  # of a greedy order
 
 
@@ -76,6 +77,9 @@ def _screen(problem: Problem) -> Screen:
     in_combination *= np.cumprod(in_combination > bar)
     surprise = sample.surprise(alone)
     np.maximum.at(surprise, inputs[forward], in_combination)
+    has_outliers = lines.max(axis=1) - lines.min(axis=1) > WILD_RANGE / np.sqrt(len(sample.rows))
+    drowned = inputs[has_outliers & ~discoveries(surprise)[inputs]]
+    surprise[drowned] = np.maximum(surprise[drowned], sample.above_median(drowned))
 
     in_pairs = in_products(lines, sample, 2)
     if not (discoveries(surprise).any() or discoveries(in_pairs).any()):

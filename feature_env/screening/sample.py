@@ -28,7 +28,15 @@ class Sample:
 
     def unit_lines(self, inputs: Indices) -> Block:
         """Inputs as centred lines of length 1, so that dot products are correlations."""
+        return self._to_unit(self.encoding.standardised(inputs, self.rows, len(self.rows)))
+
+    def above_median(self, inputs: Indices) -> Floats:
+        """The surprise of each input's upper half, which outliers cannot drown."""
         block = self.encoding.standardised(inputs, self.rows, len(self.rows))
+        halves = self._to_unit((block > np.median(block, axis=1, keepdims=True)).astype(np.float32))
+        return self.surprise(((halves @ self.targets.T) ** 2).sum(axis=1))
+
+    def _to_unit(self, block: Block) -> Block:
         block -= (block @ self.root_weights**2)[:, None]
         block *= self.root_weights
         block /= np.sqrt(np.einsum("ir,ir->i", block, block))[:, None] + 1e-20

@@ -27,6 +27,10 @@ def test_a_feature_that_only_cancels_another_ones_noise_is_credible():
     assert credible(table, y) == [0, 1]
 
 
+def test_outliers_do_not_hide_a_feature():
+    assert credible(np.exp(6 * X), X[:, 0] + X[:, 1] > 0)[:2] == [0, 1]
+
+
 def test_noise_is_rarely_credible():
     labels = np.random.default_rng(1).integers(2, size=(20, 200))
     assert sum(bool(credible(X[:200], y)) for y in labels) <= 2
