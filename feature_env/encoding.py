@@ -117,7 +117,11 @@ def _near_zero(numbers: Array) -> Array:
     """
     finite = np.isfinite(numbers)
     numbers[~finite] = np.nan
-    numbers -= numbers[np.arange(len(numbers)), finite.argmax(axis=1)][:, None]
+    lines = np.arange(len(numbers))
+    first = numbers[lines, finite.argmax(axis=1)]
+    last = numbers[lines, -1 - finite[:, ::-1].argmax(axis=1)]
+    is_wild = np.abs(first) / 1e5 > 1 + np.abs(last)  # shifting by an outlier would lose the rest
+    numbers -= np.where(is_wild, last, first)[:, None]
     reach = np.fmax.reduce(np.abs(numbers), axis=1, initial=0.0)
     numbers /= np.ldexp(0.5, np.frexp(reach)[1])[:, None]  # a power of two: no rounding
     return numbers

@@ -1,5 +1,6 @@
 """What the linear, knn and trees rewards share: their input, and their score."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..threads import spread, thread_count
 ROW_MULTIPLE = 64  # kernels walk the rows four vectors at a time
 MAX_CELLS = 1 << 24  # in a block of inputs; a subset that is too wide for it gets fewer rows
 _WORK_WORTH_A_THREAD = 5e6  # multiplications
+_WORK_BETWEEN_SIGNALS = 1e10  # a kernel hears Ctrl-C only when it returns
 
 
 class Layout:
@@ -108,10 +110,14 @@ class BlockReward:
             return scores
         block, masks = self.block(inputs, layout), masks.take(inputs, axis=1)
 
-        def score(first: int, step: int) -> None:
-            mine = fitted[first::step]
+        def score(piece: Indices, first: int, step: int) -> None:
+            mine = piece[first::step]
             scores[mine] = 1 - self.errors(block, masks[mine], layout, seed) / layout.baseline
 
-        is_long = self.work(int(masks.sum()), layout) > _WORK_WORTH_A_THREAD
-        spread(score, min(self.n_threads, len(fitted)) if is_long else 1)
+        work = self.work(int(masks.sum()), layout)
+        n_threads = self.n_threads if work > _WORK_WORTH_A_THREAD else 1
+        size = max(n_threads, int(len(fitted) / (1 + work // _WORK_BETWEEN_SIGNALS)))
+        for start in range(0, len(fitted), size):
+            piece = fitted[start : start + size]
+            spread(partial(score, piece), min(n_threads, len(piece)))
         return scores

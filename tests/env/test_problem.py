@@ -98,6 +98,13 @@ def test_a_wild_test_row_does_not_change_the_training_rows():
     np.testing.assert_allclose(standardised(wild)[:, :8], standardised(X)[:, :8], atol=1e-5)
 
 
+def test_a_wild_first_row_does_not_blur_the_others():
+    wild = X.copy()
+    wild.iloc[0] = 1e12
+    others = Problem(wild, y).encoding.standardised(np.arange(5), np.arange(1, 12), 11)
+    np.testing.assert_allclose(others.T, (X[1:] - X[1:].mean()) / X[1:].std(ddof=0), atol=1e-5)
+
+
 def test_categories_gaps_and_dates_become_inputs():
     table = pd.DataFrame(
         {
