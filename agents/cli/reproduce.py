@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..cluster import connect
 from ..text import counted, visible
+from .arguments import count
 from .bench import add_worker_arguments
 from .progress import progress_bar
 
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="only this data set of the six; repeatable (wdbc needs no download)",
     )
     add("--method", action="append", default=[], metavar="NAME", help="only this one; repeatable")
+    add("--seeds", type=count, default=10, metavar="N", help="at most so many (default: 10)")
     add_worker_arguments(parser)
 
 
@@ -39,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
             quick=args.quick,
             data=args.data,
             methods=args.method,
+            seeds=args.seeds,
             n_jobs=args.jobs,
             watch=bar.update,
         )

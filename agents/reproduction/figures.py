@@ -18,11 +18,14 @@ def plot_learning(runs: pd.DataFrame, measure: str) -> Figure:
 
     A line is the mean over the seeds, and its band reaches from their lowest to their highest.
     """
-    figure = Figure((11, 5.6), layout="constrained")
+    names = [data for data in DATA if data in set(runs["data"])]
+    n_rows, n_columns = 1 + (len(names) > 3), min(3, len(names))
+    figure = Figure((3.4 * n_columns + 0.8, 2.4 * n_rows + 0.8), layout="constrained")
     figure.supxlabel("episode")
     figure.supylabel(_LABELS[measure])
     keys = {}
-    for ax, data in zip(figure.subplots(2, 3).flat, DATA, strict=True):
+    for position, data in enumerate(names, start=1):
+        ax = figure.add_subplot(n_rows, n_columns, position)
         ax.set_visible(False)
         for method, (label, colour) in _LINES.items():
             if (found := runs_of(runs, data, method)).empty:

@@ -57,22 +57,22 @@ def _smaller_sets() -> Iterator[Experiment]:
 
 
 def _covertype() -> Iterator[Experiment]:
-    """Always on all its rows, so with one seed, and in full only for figures 5 and 6."""
+    """One seed. On all its rows, only the runs of figures 5 and 6 have the full length."""
     for method in ("paper", "no-guide"):
         yield Experiment("covertype", method, _evaluations(method, EPISODES), seeds=1)
     for method in HELD_OUT:
-        yield Experiment("covertype", method, _evaluations(method, 500), seeds=1, holds_out=True)
+        yield Experiment("covertype", method, _evaluations(method, EPISODES), 1, holds_out=True)
     for method in (*TABLE_2[1:], *DQN, *TEMPORAL):
-        yield Experiment("covertype", method, _evaluations(method, 300), seeds=1)
+        yield Experiment("covertype", method, _evaluations(method, 200), seeds=1)
 
 
 def _readings() -> Iterator[Experiment]:
     for data, variants in READ_AGAIN.items():
-        episodes, seeds, fits = (EPISODES, 2, 10) if data == "spambase" else (2_000, 1, 2)
+        episodes, fits = (EPISODES, 10) if data == "spambase" else (2_000, 2)
         for variant in variants if data == "spambase" else (data, *variants):
-            yield Experiment(variant, "paper", 2 * episodes, seeds)
+            yield Experiment(variant, "paper", 2 * episodes, seeds=1)
         for method in SEARCHES:
-            yield Experiment(data, method, 2 * episodes, seeds)
+            yield Experiment(data, method, 2 * episodes, seeds=1)
         for method in CLASSIFIERS:
             yield Experiment(data, method, fits, seeds=1)
 

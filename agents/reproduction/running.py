@@ -14,7 +14,7 @@ from ..benchmark.jobs import Job, run_jobs
 from ..fingerprint import digest
 from ..storage import write_versioned
 from .data import base_name, make_problem
-from .plan import QUICK_ROWS, Experiment, experiments
+from .plan import QUICK_ROWS, SEEDS, Experiment, experiments
 from .published import DATA
 from .tables import report
 from .trial import run_trial
@@ -29,6 +29,7 @@ def reproduce(
     quick: bool = False,
     data: Sequence[str] = (),
     methods: Sequence[str] = (),
+    seeds: int = SEEDS,
     n_jobs: int | None = None,
     watch: Callable[[int, int], None] | None = None,
 ) -> pd.DataFrame:
@@ -37,12 +38,14 @@ def reproduce(
     Args:
         quick: one seed, short runs and at most 3,000 rows: a check that everything runs.
         data, methods: only these; by default, all.
+        seeds: at most so many for each experiment. A later call with more adds the others.
         n_jobs, watch: as in `run_jobs`.
 
     Returns:
         One row a run: its `Experiment`, its seed, and `run_trial`'s record or an `error`.
     """
     plan = _chosen(experiments(quick), data, methods)
+    plan = [experiment._replace(seeds=min(experiment.seeds, seeds)) for experiment in plan]
     jobs = make_jobs(plan, QUICK_ROWS if quick else None, Path(out, "checkpoints"))
     Path(out, "runs").mkdir(parents=True, exist_ok=True)  # fail before the first run, not after
     records = run_jobs(jobs, folder=Path(out, "runs"), n_jobs=n_jobs, watch=watch)

@@ -44,7 +44,8 @@ def _overview(runs: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for data in (*DATA[:-1], BY_MOLECULE, DATA[-1]):
         searched, judged = (runs_of(runs, data, "paper", holds_out) for holds_out in (False, True))
-        if searched.empty and judged.empty:
+        paired = runs_of(runs, data, "paired", holds_out=True)
+        if searched.empty and judged.empty and paired.empty:
             continue
         size = f"{searched['size'].mean():.0f}" if len(searched) else ""
         row = {
@@ -56,7 +57,8 @@ def _overview(runs: pd.DataFrame) -> pd.DataFrame:
             "all features, held-out": _mean(judged, "all_features"),
             "majority class": _mean(judged, "majority"),
             "size (published)": _beside(size, SIZES.get(data)),
-            "paired, held-out (size)": _held_out(runs_of(runs, data, "paired", True)),
+            "paired, held-out (size)": _held_out(paired),
+            "seeds: search, held-out, paired": f"{len(searched)}, {len(judged)}, {len(paired)}",
         }
         rows.append(row)
     return pd.DataFrame(rows)

@@ -17,6 +17,7 @@ from .readings import settings_of
 
 BLOCK = 100  # episodes to a point of figures 5 and 6
 JUDGE_FITS = 20  # the network's score swings with its starting weights, so a judge averages
+SEARCHED_ROWS = 20_000  # at most, when rows are held out; the judge is fitted on all of the 70%
 LONG_RUN = 10**9  # rows × evaluations from which a search is saved as it goes
 
 
@@ -27,8 +28,8 @@ def run_trial(problem: Problem, experiment: Experiment, seed: int, folder: Path 
     `R_m` and `sizes` are means for each 100 episodes.
     """
     train, test = Splitter(problem).split(np.random.default_rng([seed, 1]))
-    searched = problem.take(train) if experiment.holds_out else problem
-    is_long = problem.n_rows * (experiment.evaluations or 0) >= LONG_RUN
+    searched = problem.take(train[:SEARCHED_ROWS]) if experiment.holds_out else problem
+    is_long = searched.n_rows * (experiment.evaluations or 0) >= LONG_RUN
     settings = replace(
         settings_of(experiment.method, searched),
         budget=Budget(evaluations=experiment.evaluations),

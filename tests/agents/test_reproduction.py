@@ -111,6 +111,12 @@ def test_command_writes_tables_and_figures_and_resumes(tmp_path, capsys, monkeyp
     assert (capsys.readouterr().out, len(searches)) == (printed, 1)
 
 
+def test_more_seeds_add_to_the_saved_ones(tmp_path):
+    first, second = (reproduce(tmp_path, data=["wdbc"], methods=["all"], seeds=n) for n in (1, 2))
+    assert second["seed"].tolist() == [0, 1]
+    assert second["seconds"][0] == first["seconds"][0]  # read back, not run again
+
+
 def test_failed_runs_are_listed(tmp_path, monkeypatch):
     monkeypatch.setattr(trial, "search", lambda *args: 1 / 0)
     assert reproduce(tmp_path, **CHEAP)["error"].notna().all()
