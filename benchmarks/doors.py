@@ -77,7 +77,7 @@ def doors(X: object, signal: np.ndarray) -> dict:
     """A joint step of 20 features each on the linear reward, and whole default selections."""
     y = target(signal, 2)
     fit = measured(partial(FeatureSelector(n_jobs=1, random_state=0).fit, X, y))
-    column = {"the table": f"{megabytes(X):,.0f} MB", "`FeatureSelector.fit`": cell(*fit)}
+    column = {"the table": f"{megabytes(X):,.0f} MB", "FeatureSelector.fit": cell(*fit)}
     numbers = pd.get_dummies(X).fillna(0) if isinstance(X, pd.DataFrame) else X
     for name, peer in {
         "peer: forest importance": partial(peers.forest, numbers, y, None, 0),
@@ -86,7 +86,7 @@ def doors(X: object, signal: np.ndarray) -> dict:
         taken = measured(peer, PEER_LIMIT)
         column[name] = cell(*taken) if np.isfinite(taken[0]) else f"over {PEER_LIMIT} s"
     if not sparse.issparse(X):
-        column["`marfs select`, whole process"] = cell(*command_line(X, y))
+        column["marfs select, whole process"] = cell(*command_line(X, y))
 
     game = Game(Problem(X, y), "linear", n_jobs=1)
     masks = random_masks(game.problem, 2).astype(np.int8)

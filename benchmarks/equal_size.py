@@ -1,6 +1,6 @@
 """Ten features each: the default policy beside five peers, judged on rows that none saw.
 
-python benchmarks/equal_size.py [core] [development] [reserved]
+python benchmarks/equal_size.py [core] [development] [reserved] [TABLE,TABLE,...]
 """
 
 import sys
@@ -51,5 +51,5 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or tables.SETS:
-        runs = pd.DataFrame([run for table in tables.SETS[name] for run in measure(table)])
+        runs = pd.DataFrame([run for table in tables.named(name) for run in measure(table)])
         print(f"{name}\n\n{markdown(summary(runs))}", flush=True)

@@ -1,6 +1,6 @@
 """With no size given: the held-out score beside all features', and the size beside two peers'.
 
-    python benchmarks/free_size.py [core] [development] [reserved]
+    python benchmarks/free_size.py [core] [development] [reserved] [TABLE,TABLE,...]
 
 RFECV (on logistic regression) and Boruta take minutes a table, so their sizes come from the
 first split of the core tables.
@@ -49,7 +49,7 @@ def measure(table: str, judge: str) -> dict:
 if __name__ == "__main__":
     for name in sys.argv[1:] or tables.SETS:
         rows = pd.DataFrame(
-            [measure(t, judge) for t in tables.SETS[name] for judge in peers.MODELS]
+            [measure(t, judge) for t in tables.named(name) for judge in peers.MODELS]
         )
         print(f"{name}\n\n{markdown(rows)}\nMean sizes:", flush=True)
         print(rows.filter(like="keeps").mean().round(1).to_dict(), end="\n\n")

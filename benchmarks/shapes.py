@@ -20,7 +20,7 @@ def make_table(shape: str) -> tuple[object, np.ndarray]:
     rng = np.random.default_rng(1)
     if shape == "sparse text":  # 20,000 documents of 80 words, from 50,000 with Zipf's frequencies
         words = (50_000 ** rng.random(1_600_000)).astype(int)
-        X = sparse.csr_array((np.ones(len(words)), (np.arange(len(words)) // 80, words)))
+        X = sparse.csr_matrix((np.ones(len(words)), (np.arange(len(words)) // 80, words)))
         return X, X[:, 20:60] @ rng.normal(size=40) + rng.normal(size=20_000)
     size = "20,000 × 60" if shape == "mixed" else shape
     X = rng.standard_normal([int(side.replace(",", "")) for side in size.split("×")])

@@ -37,7 +37,7 @@ def start_up() -> pd.DataFrame:
     for words in ("--help", "select wdbc", "select wdbc --policy paper", "bench"):
         with tempfile.TemporaryDirectory() as cache:
             first, later = (f"{command(words, cache):.2f} s" for _ in range(2))
-        rows.append({"command": f"`marfs {words}`", "first run": first, "later runs": later})
+        rows.append({"command": f"marfs {words}", "first run": first, "later runs": later})
     return pd.DataFrame(rows)
 
 
@@ -57,7 +57,7 @@ def second_core() -> pd.DataFrame:
     rows = []
     for name, work in {
         "A default fit on musk2": fit,
-        "`GridSearchCV`, six fits": grid_search,
+        "GridSearchCV, six fits": grid_search,
     }.items():
         work(2)  # warms the cache and starts the workers
         one, two = seconds(work, 1), seconds(work, 2)

@@ -26,6 +26,11 @@ SETS = {
 }
 
 
+def named(name: str) -> list[str]:
+    """The tables of a set, or of a list with commas."""
+    return SETS.get(name) or name.split(",")
+
+
 @cache
 def load(name: str) -> tuple[np.ndarray, np.ndarray]:
     if name == "digits":
@@ -64,7 +69,8 @@ def modules(n_classes: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def seeds(name: str) -> range:
-    return range(10 if len(load(name)[1]) < 400 else 3)
+    """Ten splits of a small table, but three of one that takes the peers over a minute each."""
+    return range(10 if len(load(name)[1]) < 400 and name != "modules-5" else 3)
 
 
 def split(name: str, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
