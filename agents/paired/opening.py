@@ -11,7 +11,7 @@ from feature_env.screening import Screen
 
 from ..planning.allowance import Allowance
 from ..planning.procedure import Steps
-from ..planning.racing import race
+from ..planning.racing import first_copies, race
 from . import candidates
 from .prices import Stakes, prices
 
@@ -36,7 +36,7 @@ def score_suggestions(problem: Problem, seen: Screen, allowance: Allowance) -> S
     subsets = np.hstack(by_screen).reshape(-1, problem.n_features)  # size by size
     screens = np.tile(list(seen.orders), len(sizes))
 
-    distinct = np.sort(np.unique(np.packbits(subsets, axis=1), True, axis=0)[1])
+    distinct = first_copies(subsets)
     distinct = distinct[:: math.ceil(len(distinct) / min(2 * allowance.batch, allowance.left // 4))]
     subsets, screens = subsets[distinct], screens[distinct]
     all_scores = yield np.vstack([problem.keep, subsets])

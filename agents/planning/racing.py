@@ -10,6 +10,11 @@ from .procedure import Steps
 _FEWEST_AFTER_HALVING = 4
 
 
+def first_copies(masks: Mask) -> Indices:
+    """The positions of the masks that repeat no earlier one."""
+    return np.sort(np.unique(np.packbits(masks, axis=1), return_index=True, axis=0)[1])
+
+
 def gains_over(rival: Mask, masks: Mask, share: Allowance) -> Steps[Floats]:
     """Each mask's score less that of `rival`, which joins every ask and so shares its draw."""
     gains = []
@@ -46,7 +51,7 @@ def race(rival: Mask, masks: Mask, share: Allowance, rounds: int) -> Steps[tuple
 
 def play_off(holder: Mask, masks: Mask, share: Allowance, rounds: int = 10) -> Steps[Mask]:
     """The best of `holder` and `masks`. If `share` is short, the later masks are left out."""
-    distinct = masks[np.sort(np.unique(np.packbits(masks, axis=1), True, axis=0)[1])]
+    distinct = masks[first_copies(masks)]
     challengers = distinct[(distinct != holder).any(axis=1)][: share.comparisons]
     if not len(challengers):
         return holder
