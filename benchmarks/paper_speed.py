@@ -29,8 +29,8 @@ from feature_env.datasets import load_dataset
 from feature_env.draws import Draws
 from feature_env.rewards.lanes import LANES, load, totals
 from feature_env.rewards.lanes import total as lane_sum
-from feature_env.rewards.mlp_fit import EPOCHS
-from feature_env.rewards.mlp_layers import add_products, five_weights
+from feature_env.rewards.mlp.fit import EPOCHS
+from feature_env.rewards.mlp.layers import add_products, five_weights
 
 SMALLER = ["wdbc", "spambase", "coil2000", "musk2", "colon"]
 

@@ -12,7 +12,7 @@ from feature_agents.policy import Budget
 from feature_agents.random_guide import RandomGuide
 from feature_agents.searching import Settings, search
 from feature_env import Game, Problem
-from feature_env.rewards.mlp_foresight import Foresight
+from feature_env.rewards.mlp.foresight import Foresight
 
 START = [[0.50, 0.02], [0.01, 0.04], [0.030, 0.029], [0.020, 0.021]]
 # Two episodes: the main agents' actions, the guides', R_m and R_g.

@@ -14,11 +14,12 @@ from sklearn.utils.validation import has_fit_parameter
 
 from feature_env import Game, Problem
 from feature_env.draws import Draw, Draws
-from feature_env.rewards import mlp, mlp_split
 from feature_env.rewards.lanes import padded
 from feature_env.rewards.mlp import MlpReward
-from feature_env.rewards.mlp_fit import first_row
-from feature_env.rewards.mlp_split import Split
+from feature_env.rewards.mlp import reward as mlp_reward
+from feature_env.rewards.mlp import split as mlp_split
+from feature_env.rewards.mlp.fit import first_row
+from feature_env.rewards.mlp.split import Split
 
 TASKS = {"two classes": 2, "many classes": 7, "regression": 0}
 each_task = pytest.mark.parametrize("n_classes", TASKS.values(), ids=TASKS)
@@ -141,8 +142,8 @@ def test_score_depends_on_mask_and_draw_alone(n_classes, monkeypatch):
     problem = Problem(*table(n_classes)[:2])
     masks, draw = random_masks(9, problem), Draws(problem)(3)
     alone = [MlpReward(problem, 1)(mask[None], draw)[0] for mask in masks]
-    monkeypatch.setattr(mlp, "_WORTH_A_THREAD", 1)
-    monkeypatch.setattr(mlp, "_BETWEEN_INTERRUPTS", 30_000)
+    monkeypatch.setattr(mlp_reward, "_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(mlp_reward, "_BETWEEN_INTERRUPTS", 30_000)
     for n_jobs in (1, 2):
         reward = MlpReward(problem, n_jobs)
         assert_array_equal(reward(masks, draw), alone)

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
-from ..draws import Draws
-from ..problem import Problem
-from .mlp_split import Split
+from ...arrays import Floats, Indices, Mask
+from ...draws import Draws
+from ...problem import Problem
+from .split import Split
 
 _BLOCKS_AHEAD = 4
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask
-from ..draws import Draw, Draws
-from ..problem import Problem
-from ..threads import spread, thread_count
-from .mlp_foresight import Foresight
-from .mlp_split import Split
+from ...arrays import Floats, Indices, Mask
+from ...draws import Draw, Draws
+from ...problem import Problem
+from ...threads import spread, thread_count
+from .foresight import Foresight
+from .split import Split
 
 # Work is counted in cells: rows × (inputs + the small layers, which cost about 12 inputs).
 _SMALL_LAYERS = 12

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Block, Floats, Indices, Mask
-from ..compiling import aligned_zeros, kernel, part
-from .lanes import LANES, load, padded, splat, sqrt, store
-from .mlp_first_layer import (
+from ...arrays import Block, Floats, Indices, Mask
+from ...compiling import aligned_zeros, kernel, part
+from ..lanes import LANES, load, padded, splat, sqrt, store
+from .first_layer import (
     SparseRows,
     dense_backward,
     dense_forward,
     sparse_backward,
     sparse_forward,
 )
-from .mlp_layers import (
+from .layers import (
     A_BIAS,
     HIDDEN_BIAS,
     OUTPUT,

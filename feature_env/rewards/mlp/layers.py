@@ -9,9 +9,9 @@ has the same layout, hold the small layers first and then five weights for each 
 
 from typing import Any, TypeAlias
 
-from ..arrays import Block
-from ..compiling import part
-from .lanes import (
+from ...arrays import Block
+from ...compiling import part
+from ..lanes import (
     LANES,
     Lanes,
     broadcast,

@@ -4,14 +4,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from ..arrays import Array, Block, Floats, Indices, Mask
-from ..compiling import aligned_zeros
-from ..draws import Draw
-from ..encoding import IS_MISSING, NUMBER
-from ..problem import Problem
-from .lanes import LANES, padded
-from .mlp_first_layer import SparseRows
-from .mlp_fit import BATCH, EPOCHS, Targets, fit_and_score
+from ...arrays import Array, Block, Floats, Indices, Mask
+from ...compiling import aligned_zeros
+from ...draws import Draw
+from ...encoding import IS_MISSING, NUMBER
+from ...problem import Problem
+from ..lanes import LANES, padded
+from .first_layer import SparseRows
+from .fit import BATCH, EPOCHS, Targets, fit_and_score
 
 _CHUNK_CELLS = 1 << 21
 _DENSE_CELLS = 1 << 25  # above this, a table whose categories multiply its width is kept sparse
