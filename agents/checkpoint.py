@@ -26,15 +26,18 @@ class Checkpoint:
     Attributes:
         episodes: for each, the CRC-32 of its masks and then their scores.
         seconds: how long they took.
+        reward: the name of the reward that gave the scores; None if the log does not say.
     """
 
     def __init__(self, path: Path, *, is_timed: bool = False) -> None:
         self.path, self._is_timed = path, is_timed
         self.episodes: list[list[float]] = []
         self.seconds = 0.0
+        self.reward: str | None = None
         if path.exists():
             log = read_versioned(path, KIND, needs_checksum=True)
             self.episodes, self.seconds = log["episodes"], log["seconds"]
+            self.reward = log.get("reward")
         self._played, self._has_grown = 0, False
         self._began = time.perf_counter() - self.seconds
         self._save_at = 0.0  # the first episode is saved at once, so a bad folder shows early
@@ -53,7 +56,7 @@ class Checkpoint:
             game.advance(len(masks))
         else:
             scores = game.evaluate(masks)
-            self._has_grown = True
+            self._has_grown, self.reward = True, game.reward.name
             self.episodes.append([code, *scores.tolist()])
             if time.perf_counter() >= self._save_at:
                 self.save()
@@ -65,7 +68,7 @@ class Checkpoint:
         if not self._has_grown:
             return
         began = time.perf_counter()
-        log = {"seconds": began - self._began, "episodes": self.episodes}
+        log = {"seconds": began - self._began, "reward": self.reward, "episodes": self.episodes}
         write_versioned(self.path, KIND, log)
         took = time.perf_counter() - began
         self._save_at = began + max(SECONDS_BETWEEN_SAVES, took / _SAVING_SHARE)

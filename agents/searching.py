@@ -17,7 +17,7 @@ from .checkpoint import Checkpoint
 from .cluster import connect
 from .fingerprint import digest
 from .policy import Budget
-from .training import Run, Watcher, train
+from .training import Run, Watcher, start, train
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,12 @@ class Settings:
 
 def make_game(problem: Problem, settings: Settings) -> Game:
     """The game that `settings` describe, with the policy's preferences where they are silent."""
-    policy_class = find_policy(settings.policy)
-    reward, fresh_splits = settings.reward, settings.fresh_splits
-    if isinstance(reward, str) and reward == "auto":
-        reward = getattr(policy_class, "default_reward", "auto")
+    fresh_splits = settings.fresh_splits
     if fresh_splits is None:
-        fresh_splits = getattr(policy_class, "fresh_splits", True)
+        fresh_splits = getattr(find_policy(settings.policy), "fresh_splits", True)
     return Game(
         problem,
-        reward,
+        _reward(settings),
         scoring=settings.scoring,
         cv=settings.cv,
         fresh_splits=fresh_splits,
@@ -79,9 +76,39 @@ def search(problem: Problem, settings: Settings, *, watch: Watcher | None = None
         path = Path(settings.checkpoint) / f"search-{fingerprint(problem, settings)}.json"
         checkpoint = Checkpoint(path, is_timed=settings.budget.seconds is not None)
     with connect(None):
-        game = make_game(problem, settings)
-        policy = find_policy(settings.policy)(problem, np.random.default_rng(settings.seed))
+        if checkpoint and checkpoint.episodes and _is_auto(_reward(settings)):
+            # A resume keeps its reward, even where another trial would end differently.
+            reward = checkpoint.reward or _reward_behind(checkpoint, problem, settings)
+            settings = replace(settings, reward=reward)
+        game, policy = make_game(problem, settings), _make_policy(problem, settings)
         return train(policy, game, settings.budget, watch=watch, checkpoint=checkpoint)
+
+
+def _make_policy(problem: Problem, settings: Settings) -> Any:
+    return find_policy(settings.policy)(problem, np.random.default_rng(settings.seed))
+
+
+def _is_auto(reward: Any) -> bool:
+    return isinstance(reward, str) and reward == "auto"
+
+
+def _reward(settings: Settings) -> Any:
+    preferred = getattr(find_policy(settings.policy), "default_reward", "auto")
+    return preferred if _is_auto(settings.reward) else settings.reward
+
+
+def _reward_behind(checkpoint: Checkpoint, problem: Problem, settings: Settings) -> str:
+    """For a log that names no reward: the one that best repeats its first episode's scores."""
+    logged, misfits = checkpoint.episodes[0][1:], {}
+    for reward in ("auto", "linear", "knn", "trees"):  # a tie goes to the trial's pick
+        game = make_game(problem, replace(settings, reward=reward))
+        policy = _make_policy(problem, settings)
+        start(policy, game, settings.budget)
+        masks = policy.ask()
+        is_alike = masks is not None and len(masks) == len(logged)
+        misfit = np.abs(game.evaluate(masks) - logged).mean() if is_alike else np.inf
+        misfits[game.reward.name] = misfit
+    return min(misfits, key=misfits.__getitem__)
 
 
 def fingerprint(problem: Problem, settings: Settings) -> str:

@@ -67,7 +67,6 @@ def train(
 
     The episodes that `checkpoint` already holds are replayed from it, and new ones are added.
     """
-    budget = _completed(budget or Budget(), policy, game)
     history = History(game.problem.n_features)
     began = time.perf_counter() - (checkpoint.seconds if checkpoint else 0)
 
@@ -75,8 +74,7 @@ def train(
         found, seconds = answer(policy, game.problem, history), time.perf_counter() - began
         return Run(*found, history, game.reward.name, game.evaluations, seconds, stopped)
 
-    if hasattr(policy, "start"):
-        policy.start(budget)
+    budget = start(policy, game, budget or Budget())
     # Guides that do not depend on learning can be scored ahead, on a spare core.
     coming_guides, foresee = getattr(policy, "foresee", None), getattr(game.reward, "foresee", None)
     try:
@@ -121,15 +119,17 @@ def answer(policy: Policy, problem: Problem, history: History) -> tuple[Mask, In
     return problem.resized(wanted, priority), problem.ranked(wanted, priority), probabilities
 
 
-def _completed(budget: Budget, policy: Policy, game: Game) -> Budget:
-    """Fill in what the game and the policy know about the run's length."""
+def start(policy: Policy, game: Game, budget: Budget) -> Budget:
+    """Fill in what the game and the policy know about the run's length, and tell the policy."""
     limits = [limit for limit in (budget.evaluations, game.max_evaluations) if limit]
     budget = replace(
         budget, evaluations=min(limits, default=None), affordable=game.reward.affordable
     )
-    if budget.episodes or budget.evaluations:
-        return budget
-    return replace(budget, episodes=getattr(policy, "default_episodes", DEFAULT_EPISODES))
+    if not (budget.episodes or budget.evaluations):
+        budget = replace(budget, episodes=getattr(policy, "default_episodes", DEFAULT_EPISODES))
+    if hasattr(policy, "start"):
+        policy.start(budget)
+    return budget
 
 
 def _limit_reached(

@@ -1,17 +1,19 @@
 """A table of any column types as the numeric inputs that the built-in models take."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from .arrays import Array, Block, Indices, Mask
-from .compiling import aligned_zeros, kernel
+from .compiling import CACHE_LINE, aligned_zeros, kernel, part
+from .numeric_columns import numeric_columns
+from .threads import spread
 
-MAX_LEVELS = 64  # of a category; the rarer ones share the all-zero code
 NUMBER, IS_MISSING = -1, -2  # what an input reads from its column, if not a category's level
-_CHUNK_CELLS = 1 << 20
+_CELLS_WORTH_A_THREAD = 100_000
 
 
 class Encoding:
@@ -33,7 +35,7 @@ class Encoding:
             n_levels = np.zeros(X.shape[1], np.intp)
             has_gaps = ~np.isfinite(self._columns @ np.zeros(X.shape[0], np.float32))
         else:
-            self._columns, n_levels, has_gaps = _dense_columns(X)
+            self._columns, n_levels, has_gaps = numeric_columns(X)
         n_inputs = np.where(n_levels > 0, n_levels, 1 + has_gaps)
         self._source = np.repeat(np.arange(X.shape[1]), n_inputs)
         self.width = len(self._source)
@@ -46,125 +48,93 @@ class Encoding:
         chosen: Mask = masks.take(self.feature_of_input, axis=-1)
         return chosen
 
-    def block(self, inputs: Indices, rows: Indices) -> Block:
+    def block(self, inputs: Indices, rows: Indices, n_threads: int = 1) -> Block:
         """The inputs on some rows, in arbitrary units, with NaN for gaps."""
-        columns, sources = self._columns, self._source[inputs]
-        if self.is_sparse:
-            columns = columns[sources][:, rows].toarray()
-            columns[np.isinf(columns)] = np.nan
-            sources, rows = np.arange(len(sources)), np.arange(len(rows))
-        block = aligned_zeros(len(inputs) * len(rows)).reshape(len(inputs), len(rows))
-        _gather(columns, sources, self.level[inputs], rows.astype(np.uint32), block)
-        return block
+        return self.standardised(inputs, rows, 0, n_threads)
 
-    def standardised(self, inputs: Indices, rows: Indices, n_train: int) -> Block:
+    def standardised(
+        self, inputs: Indices, rows: Indices, n_train: int, n_threads: int = 1
+    ) -> Block:
         """Like `block`, but centred and scaled as learned from the first `n_train` of `rows`.
 
         Gaps become 0, the mean. Indicators are centred only, so that rare levels stay small.
+        The block starts on a cache line.
         """
-        block = self.block(inputs, rows)
-        _standardise(block, self.level[inputs], n_train)
+        block = aligned_zeros(len(inputs) * len(rows)).reshape(len(inputs), len(rows))
+        x, unsigned_rows = self._columns, rows.astype(np.uint32)
+        fill: Callable[..., None] = partial(_fill_from_dense, x)
+        if self.is_sparse:
+            fill = partial(_fill_from_sparse, x.indptr, x.indices, x.data, x.shape[1])
+
+        def fill_share(nth: int, n_shares: int) -> None:
+            share = slice(nth * len(inputs) // n_shares, (nth + 1) * len(inputs) // n_shares)
+            sources, levels = self._source[inputs[share]], self.level[inputs[share]]
+            fill(sources, levels, unsigned_rows, n_train, block[share])
+
+        spread(fill_share, max(1, min(n_threads, block.size // _CELLS_WORTH_A_THREAD)))
         return block
 
 
-def _dense_columns(X: Any) -> tuple[Block, Indices, Mask]:
-    """Return float32 [column, row], each column's number of levels, and which have gaps."""
-    frame = pd.DataFrame(X, copy=False).infer_objects()
-    n_rows, n_columns = frame.shape
-    columns = np.empty((n_columns, n_rows), np.float32)
-    n_levels, has_gaps = np.zeros(n_columns, np.intp), np.zeros(n_columns, bool)
-    kinds = np.array([dtype.kind for dtype in frame.dtypes])
-    if (kinds == "c").any():
-        raise ValueError("Complex data not supported.")
-
-    def store(positions: Any, numbers: Array) -> None:
-        columns[positions] = _near_zero(numbers)
-        has_gaps[positions] = np.isnan(columns[positions]).any(axis=1)
-
-    is_number = np.isin(kinds, list("biuf"))
-    numeric = np.flatnonzero(is_number)
-    step = max(1, _CHUNK_CELLS // n_rows)
-    for start in range(0, len(numeric), step):
-        chunk = numeric[start : start + step]
-        store(chunk, frame.iloc[:, chunk].to_numpy(float, copy=True, na_value=np.nan).T)
-    for position in np.flatnonzero(~is_number).tolist():
-        column = frame.iloc[:, position]
-        if (numbers := _as_numbers(column)) is not None:
-            store([position], numbers[None])
-        else:
-            columns[position], n_levels[position] = _level_codes(column)
-    return columns, n_levels, has_gaps
-
-
-def _as_numbers(column: pd.Series) -> Array | None:
-    """Dates, durations and numbers stored as objects as floats; None for a category."""
-    content = pd.api.types.infer_dtype(column)
-    if content in ("date", "datetime", "datetime64"):
-        dates = pd.to_datetime(column, utc=True)
-        column = (dates - dates.min()).dt.total_seconds()
-    elif content in ("timedelta", "timedelta64"):
-        column = pd.to_timedelta(column).dt.total_seconds()
-    elif content not in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return None
-    numbers: Array = column.to_numpy(float, copy=True, na_value=np.nan)
-    return numbers
-
-
-def _near_zero(numbers: Array) -> Array:
-    """Shift and shrink each line of `numbers` in place, so that float32 keeps its detail.
-
-    Standardising later undoes both, so this tells a model nothing about unseen rows.
-    """
-    finite = np.isfinite(numbers)
-    numbers[~finite] = np.nan
-    lines = np.arange(len(numbers))
-    first = numbers[lines, finite.argmax(axis=1)]
-    last = numbers[lines, -1 - finite[:, ::-1].argmax(axis=1)]
-    is_wild = np.abs(first) / 1e5 > 1 + np.abs(last)  # shifting by an outlier would lose the rest
-    numbers -= np.where(is_wild, last, first)[:, None]
-    reach = np.fmax.reduce(np.abs(numbers), axis=1, initial=0.0)
-    numbers /= np.ldexp(0.5, np.frexp(reach)[1])[:, None]  # a power of two: no rounding
-    return numbers
-
-
-def _level_codes(column: pd.Series) -> tuple[Indices, int]:
-    """Number the levels from the commonest down, and count those that get an indicator."""
-    if column.dtype == object:  # its cells may be lists, which cannot be hashed
-        column = column.astype(str).mask(column.isna())
-    codes = pd.factorize(column, use_na_sentinel=False)[0]
-    counts = np.bincount(codes)
-    rank = np.argsort(np.argsort(-counts, kind="stable"))
-    return rank[codes], int(np.clip((counts > 1).sum(), 1, MAX_LEVELS))
+@kernel
+def _fill_from_dense(
+    columns: Array, sources: Indices, levels: Indices, rows: Array, n_train: int, block: Block
+) -> None:
+    for i in range(len(sources)):
+        column, line = columns[sources[i]], block[i]
+        # Small integers are shifted here as floats were when stored, so both give the same inputs.
+        origin = np.float32(column[0] if column.itemsize < 4 else 0)
+        if len(column) < CACHE_LINE * len(rows):
+            line[0] = column[::CACHE_LINE].sum()  # only to bring it into the cache, in order
+        for r in range(len(rows)):
+            line[r] = column[rows[r]] - origin
+        _encode(line, levels[i], n_train)
 
 
 @kernel
-def _gather(columns: Block, sources: Indices, levels: Indices, rows: Array, block: Block) -> None:
+def _fill_from_sparse(
+    starts: Array,
+    places: Array,
+    values: Block,
+    height: int,
+    sources: Indices,
+    levels: Indices,
+    rows: Array,
+    n_train: int,
+    block: Block,
+) -> None:
+    column = np.zeros(height, np.float32)  # holds one column at a time
     for i in range(len(sources)):
-        column, line, level = columns[sources[i]], block[i], levels[i]
+        line, entries = block[i], range(starts[sources[i]], starts[sources[i] + 1])
+        for entry in entries:
+            column[places[entry]] += np.nan if np.isinf(values[entry]) else values[entry]
         for r in range(len(rows)):
             line[r] = column[rows[r]]
-        if level != NUMBER:
-            for r in range(len(rows)):
-                line[r] = np.isnan(line[r]) if level == IS_MISSING else line[r] == level
+        for entry in entries:
+            column[places[entry]] = 0
+        _encode(line, levels[i], n_train)
 
 
-@kernel
-def _standardise(block: Block, levels: Indices, n_train: int) -> None:
-    for i in range(len(block)):
-        line = block[i]
-        count, total, squares = 0, 0.0, 0.0
-        for r in range(n_train):
-            present = not np.isnan(line[r])
-            count += present
-            total += line[r] if present else 0.0
-        mean = np.float32(total / max(count, 1))
+@part
+def _encode(line: Block, level: int, n_train: int) -> None:
+    """Turn a column's values into one of its inputs, and standardise that if `n_train` > 0."""
+    if level != NUMBER:
         for r in range(len(line)):
-            line[r] = np.float32(0) if np.isnan(line[r]) else line[r] - mean
-        for r in range(n_train):
-            squares += np.float64(line[r]) * line[r]
-        spread = np.sqrt(squares / max(count, 1))
-        # An input that is constant on the training rows says nothing about the others.
-        varies = spread > 1e-7 * abs(mean) + 1e-30
-        scale = np.float32((1 / spread if levels[i] == NUMBER else 1) if varies else 0)
-        for r in range(len(line)):
-            line[r] *= scale
+            line[r] = np.isnan(line[r]) if level == IS_MISSING else line[r] == level
+    if not n_train:
+        return
+    count, total, squares = 0, 0.0, 0.0
+    for r in range(n_train):
+        present = not np.isnan(line[r])
+        count += present
+        total += line[r] if present else 0.0
+    mean = np.float32(total / max(count, 1))
+    for r in range(len(line)):
+        line[r] = np.float32(0) if np.isnan(line[r]) else line[r] - mean
+    for r in range(n_train):
+        squares += np.float64(line[r]) * line[r]
+    deviation = np.sqrt(squares / max(count, 1))
+    # An input that is constant on the training rows says nothing about the others.
+    varies = deviation > 1e-7 * abs(mean) + 1e-30
+    scale = np.float32((1 / deviation if level == NUMBER else 1) if varies else 0)
+    for r in range(len(line)):
+        line[r] *= scale

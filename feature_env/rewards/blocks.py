@@ -31,6 +31,7 @@ class Layout:
         self.n_train, self.n_test = len(train), len(test)
         self.test_start = self.n_train + -self.n_train % ROW_MULTIPLE
         width = self.test_start + self.n_test + -self.n_test % ROW_MULTIPLE
+        width += ROW_MULTIPLE * (width % 256 == 0)  # or all lines would share a few cache slots
         self.train = slice(0, self.n_train)
         self.test = slice(self.test_start, self.test_start + self.n_test)
         self.rows = np.full(width, train[0])
@@ -83,7 +84,8 @@ class BlockReward:
         raise NotImplementedError
 
     def block(self, inputs: Indices, layout: Layout) -> Block:
-        return self.problem.encoding.standardised(inputs, layout.rows, layout.n_train)
+        encoding = self.problem.encoding
+        return encoding.standardised(inputs, layout.rows, layout.n_train, self.n_threads)
 
     def __call__(self, masks: Mask, draw: Draw) -> Floats:
         if self._kept is None or self._kept[0] is not draw.train:
@@ -116,6 +118,7 @@ class BlockReward:
 
         work = self.work(int(masks.sum()), layout)
         n_threads = self.n_threads if work > _WORK_WORTH_A_THREAD else 1
+        fitted = fitted[np.argsort(masks[fitted].sum(axis=1))]  # so that the threads' shares match
         size = max(n_threads, int(len(fitted) / (1 + work // _WORK_BETWEEN_SIGNALS)))
         for start in range(0, len(fitted), size):
             piece = fitted[start : start + size]

@@ -6,7 +6,7 @@ from ..arrays import Block, Floats, Indices, Mask
 from ..compiling import aligned_zeros, kernel, part
 from ..draws import Draw
 from .blocks import BlockReward, Layout
-from .lanes import LANES, Lanes, if_less, load, splat, store, with_low_bits
+from .lanes import LANES, Lanes, broadcast, if_less, load, splat, store, with_low_bits
 
 NEIGHBOURS = 5
 ROW_BITS = 12  # a distance carries its training row's number in its lowest bits
@@ -33,9 +33,9 @@ class KnnReward(BlockReward):
 
     def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
         errors = np.empty(len(masks))
-        _vote_each(
-            block, masks, layout.targets, layout.weights, layout.n_train, layout.test_start, errors
-        )
+        packed = np.empty(masks.sum(axis=1).max() * layout.test_start, np.float32)
+        rows = layout.targets, layout.weights, layout.n_train, layout.test.start, layout.test.stop
+        _vote_each(block, masks, *rows, packed, errors)
         return errors
 
     def work(self, n_inputs: int, layout: Layout) -> float:
@@ -50,6 +50,8 @@ def _vote_each(
     weights: Block,
     n_train: int,
     test_start: int,
+    test_stop: int,
+    packed: Block,
     errors: Floats,
 ) -> None:
     n_rows = block.shape[1]
@@ -70,9 +72,10 @@ def _vote_each(
                     value = load(block, line * n_rows + row)
                     store(norms, row, load(norms, row) + value * value)
 
+        _pack(block, lines[:count], n_train, packed)
         errors[m] = 0.0
-        for first in range(test_start, n_rows, 2 * LANES):
-            _find_nearest(block, lines[:count], norms, n_train, first, queries, nearest)
+        for first in range(test_start, test_stop, 2 * LANES):
+            _find_nearest(block, lines[:count], packed, norms, n_train, first, queries, nearest)
             for lane in range(2 * LANES):
                 for output in range(len(targets)):
                     votes, voters = 0.0, 1e-30
@@ -85,9 +88,21 @@ def _vote_each(
 
 
 @part
+def _pack(block: Block, lines: Indices, n_train: int, packed: Block) -> None:
+    """Copy the training rows in the order in which they are read: 4 rows of each input in turn."""
+    for first in range(0, len(lines), LANES):
+        for row in range(0, n_train, 4):
+            for i in range(first, min(first + LANES, len(lines))):
+                for offset in range(4):
+                    place = np.uintp(row * len(lines) + 4 * i + offset)
+                    packed[place] = block[np.uintp(lines[i]), np.uintp(row + offset)]
+
+
+@part
 def _find_nearest(
     block: Block,
     lines: Indices,
+    packed: Block,
     norms: Block,
     n_train: int,
     first: int,
@@ -111,9 +126,9 @@ def _find_nearest(
         b0, b1, b2, b3 = norm_b + n0, norm_b + n1, norm_b + n2, norm_b + n3
         for i in range(len(lines)):
             a, b = load(queries, 2 * LANES * i), load(queries, 2 * LANES * i + LANES)
-            line = np.uintp(lines[i])  # unsigned, so that Numba skips its negative-index check
-            t0, t1 = block[line, row], block[line, row + 1]
-            t2, t3 = block[line, row + 2], block[line, row + 3]
+            at = row * len(lines) + 4 * i
+            t0, t1 = broadcast(packed, at), broadcast(packed, at + 1)
+            t2, t3 = broadcast(packed, at + 2), broadcast(packed, at + 3)
             a0, a1, a2, a3 = a0 + a * t0, a1 + a * t1, a2 + a * t2, a3 + a * t3
             b0, b1, b2, b3 = b0 + b * t0, b1 + b * t1, b2 + b * t2, b3 + b * t3
         best_a = _insert(_insert(best_a, a0, row), a1, row + 1)

@@ -14,6 +14,7 @@ from .lanes import LANES, exp, load, splat, store, total
 MAX_STEPS = 30
 TOLERANCE = 3e-5  # stop when a step gains less than this loss for each row
 MAX_GRAM = 200  # with more inputs, the Gram matrix costs more than it saves
+MAX_SHARED = 700  # inputs in a block, up to which its subsets share the entries of that matrix
 
 
 class LinearReward(BlockReward):
@@ -51,18 +52,26 @@ def _fit_each(
     errors: Floats,
 ) -> None:
     lines = np.empty(len(block), np.intp)
+    shared = len(block) if len(block) <= MAX_SHARED else 0
+    gram = np.zeros((shared, shared), np.float32)
     for m in range(len(masks)):
         count = 0
         for line in range(len(block)):
             if line == len(block) - 1 or masks[m, line]:
                 lines[count] = line
                 count += 1
-        errors[m] = _fit(block, lines[:count], targets, weights, test_start, is_logistic)
+        errors[m] = _fit(block, lines[:count], gram, targets, weights, test_start, is_logistic)
 
 
 @part
 def _fit(
-    block: Block, lines: Indices, targets: Block, weights: Block, n_train: int, is_logistic: bool
+    block: Block,
+    lines: Indices,
+    gram: Block,
+    targets: Block,
+    weights: Block,
+    n_train: int,
+    is_logistic: bool,
 ) -> float:
     """Fit on the first `n_train` rows of some lines of `block`; return the error on the rest."""
     n_outputs, n_rows = targets.shape
@@ -71,7 +80,8 @@ def _fit(
     gradient, scaled, last_scaled = np.zeros(size), np.zeros(size), np.zeros(size)
     sheets = aligned_zeros(4 * targets.size).reshape((4, n_outputs, n_rows))
     logits, change, predictions, misses = sheets[0], sheets[1], sheets[2], sheets[3]
-    factor = _gram_factor(block, lines, weights, n_train, 0.05 if is_logistic else 1.0, misses)
+    curvature = 0.05 if is_logistic else 1.0
+    factor = _gram_factor(block, lines, gram, weights, n_train, curvature, misses)
 
     _move(logits, change, 0.0, targets, weights, is_logistic, predictions, misses)
     last_fit = 1.0
@@ -197,16 +207,30 @@ def _dot(left: Block, left_line: int, right: Block, right_line: int, n_rows: int
 
 @part
 def _gram_factor(
-    block: Block, lines: Indices, weights: Block, n_train: int, curvature: float, scratch: Block
+    block: Block,
+    lines: Indices,
+    gram: Block,
+    weights: Block,
+    n_train: int,
+    curvature: float,
+    scratch: Block,
 ) -> Floats:
-    """The Cholesky factor of `curvature` × the weighted Gram matrix + 1; empty if too large."""
+    """The Cholesky factor of `curvature` × the weighted Gram matrix + 1; empty if too large.
+
+    `gram`, unless it is empty, remembers entries for the block's other subsets. 0 is unknown.
+    """
     size = len(lines) if len(lines) <= MAX_GRAM else 0
     factor = np.zeros((size, size))
     for i in range(size):
         for row in range(0, n_train, LANES):
             store(scratch, row, load(block, lines[i] * block.shape[1] + row) * load(weights, row))
         for j in range(i + 1):
-            entry = curvature * _dot(block, lines[j], scratch, 0, n_train) + (i == j)
+            product = gram[lines[i], lines[j]] if len(gram) else 0.0
+            if product == 0:
+                product = _dot(block, lines[j], scratch, 0, n_train)
+                if len(gram):
+                    gram[lines[i], lines[j]] = product
+            entry = curvature * product + (i == j)
             for k in range(j):
                 entry -= factor[i, k] * factor[j, k]
             factor[i, j] = np.sqrt(max(entry, 1.0)) if i == j else entry / factor[j, j]

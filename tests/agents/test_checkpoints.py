@@ -22,6 +22,7 @@ from feature_agents import Budget, FeatureSelector, Interrupted, Settings, estim
 from feature_agents.floor import RandomSearch
 from feature_agents.searching import fingerprint
 from feature_env import Game, Problem
+from feature_env.rewards import auto
 
 X = np.random.RandomState(0).rand(60, 6)
 Y = (X[:, 0] > X[:, 1]).astype(int)
@@ -215,6 +216,28 @@ def test_a_version_1_checkpoint_still_opens(settings, tmp_path, played):
     run = search(PROBLEM, settings)
     assert played == [4, 5]
     assert np.array(run.history.scores[:4]).tolist() == stored
+
+
+def test_a_checkpoint_that_names_no_reward_resumes_with_its_own(tmp_path):
+    # On this table the trial is so close that rounding decides it.
+    powers = np.random.RandomState(827).randint(-9, 10, (30, 8))
+    problem = Problem(np.ldexp(1.0, powers), powers[:, :3].sum(axis=1) > 0)
+    shutil.copytree(Path(__file__).parent / "checkpoint_v1_auto", tmp_path, dirs_exist_ok=True)
+    [path] = tmp_path.iterdir()
+    stored = [episode[1:] for episode in json.loads(path.read_text())["episodes"]]
+    run = search(problem, Settings(budget=Budget(episodes=4), checkpoint=tmp_path))
+    assert run.reward == "trees"
+    assert [scores.tolist() for scores in run.history.scores] == stored
+
+
+def test_a_resume_keeps_the_reward_that_the_trial_picked(settings, monkeypatch):
+    settings = replace(settings, reward="auto")
+    monkeypatch.setattr(auto, "choose_reward", lambda *_: "knn")
+    whole = search(PROBLEM, replace(settings, checkpoint=None))
+    with pytest.raises(Interrupted):
+        search(PROBLEM, settings, watch=interrupt_after(2))
+    monkeypatch.setattr(auto, "choose_reward", lambda *_: "trees")
+    assert_same(search(PROBLEM, settings), whole)
 
 
 SCRIPT = """

@@ -48,7 +48,8 @@ class MlpReward:
         split = self._kept_split(draw)
         if split is None:
             used = np.flatnonzero(inputs.any(axis=0)) if inputs.any() else np.arange(1)
-            split, inputs = Split(self.problem, draw, used), inputs.take(used, axis=1)
+            split = Split(self.problem, draw, used, n_threads=self._n_threads)
+            inputs = inputs.take(used, axis=1)
         elif self._foresight and self._foresight.expects(inputs, draw.seed):
             return self._foresight.scores(inputs)
         step = self._n_threads * max(1, _BETWEEN_INTERRUPTS // self._all_cells)
@@ -78,7 +79,8 @@ class MlpReward:
             self._train, self._test = draw.train, draw.test
             self._kept = self._foresight = None
         elif self._kept is None:
-            self._kept = Split(self.problem, draw, np.arange(self.problem.encoding.width))
+            every = np.arange(self.problem.encoding.width)
+            self._kept = Split(self.problem, draw, every, n_threads=self._n_threads)
         return self._kept
 
     def _scores(self, split: Split, inputs: Mask, seed: int) -> Floats:

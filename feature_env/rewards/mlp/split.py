@@ -5,7 +5,6 @@ from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from ...arrays import Array, Block, Floats, Indices, Mask
-from ...compiling import aligned_zeros
 from ...draws import Draw
 from ...encoding import IS_MISSING, NUMBER
 from ...problem import Problem
@@ -25,7 +24,9 @@ class Split:
         dense: float32, flat [input, row]; None if the inputs are kept sparse.
     """
 
-    def __init__(self, problem: Problem, draw: Draw, names: Indices, epochs: int = EPOCHS) -> None:
+    def __init__(
+        self, problem: Problem, draw: Draw, names: Indices, epochs: int = EPOCHS, n_threads: int = 1
+    ) -> None:
         self.names, self.epochs = names, epochs
         n_train, n_test = len(draw.train), len(draw.test)
         first_test = padded(n_train + BATCH * (n_train > BATCH))
@@ -41,10 +42,7 @@ class Split:
         if encoding.is_sparse or encoding.width * problem.n_rows > most_cells:
             self._sparse, self._centres = _sparse_inputs(problem, names, rows, n_train)
         else:
-            self.dense = aligned_zeros(len(names) * length)
-            lines = self.dense.reshape(-1, length)
-            for chunk in _chunks(len(names), length):
-                lines[chunk] = encoding.standardised(names[chunk], rows, n_train)
+            self.dense = encoding.standardised(names, rows, n_train, n_threads).ravel()
 
     def scores(self, masks: Mask, seeds: Indices) -> Floats:
         """Accuracy, or R², of a network for each seed and mask over `names`."""

@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from feature_env import Game, Problem
+from feature_env import Game, Problem, encoding
 from feature_env.rewards import blocks
+from feature_env.rewards.trees import bins, growing
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(300, 8)) @ (np.eye(8) + 0.2)
@@ -49,6 +51,45 @@ def test_a_kernel_scores_what_scikit_learn_scores(name, task, mask, seed):
     assert game.evaluate([mask])[0] == pytest.approx(expected, abs=0.02)
 
 
+@pytest.mark.parametrize("task", TARGETS)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_trees_are_those_of_scikit_learn(task, seed):
+    luck = np.random.default_rng(seed)
+    rows = luck.integers(300, size=900)
+    table = (2 * X[rows] + luck.normal(size=(900, 8))).round()  # few values, so no binning differs
+    table[luck.random(table.shape) < 0.3 * (seed % 2)] = np.nan
+    y, weights = TARGETS[task][rows], luck.integers(1, 4, 900) if seed > 1 else None
+    problem = Problem(table, y, weights=weights)
+    game = Game(problem, "trees", seed=seed)
+    train, test, _ = game.draws(0)
+    layout = blocks.Layout(problem, train, test)
+
+    kind = HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
+    model = kind(max_iter=12, learning_rate=0.35, max_leaf_nodes=12, l2_regularization=1.0)
+    goal = y[train] if problem.n_classes else layout.targets[0, layout.train]
+    model.fit(table[train], goal, layout.weights[layout.train])
+    predict = model.predict_proba if problem.n_classes else model.predict
+    predicted = predict(table[test]).reshape(len(test), -1).T[-len(layout.targets) :]
+    expected = 1 - layout.error(predicted) / layout.baseline
+    tolerance = 0.01 if seed % 2 else 1e-4  # they differ on a gap that a leaf never met in training
+    assert game.evaluate(MASKS[-1:])[0] == pytest.approx(expected, abs=tolerance)
+
+
+def test_the_trees_find_a_signal_beyond_the_inputs_whose_histograms_they_keep():
+    table = np.zeros((300, growing.MAX_KEPT + 40))
+    table[:, -8:] = X
+    game, narrow = (Game(Problem(t, SIGNAL), "trees") for t in (table, X))
+    assert game.evaluate(np.ones((1, table.shape[1]))) == pytest.approx(narrow.evaluate(MASKS[-1:]))
+
+
+@given(st.lists(st.floats(-1e6, 1e6, width=32) | st.just(np.nan), min_size=2, max_size=200))
+def test_bins_keep_the_order_of_values_and_the_gaps(values):
+    line = np.sort(np.array(values, np.float32))
+    [codes] = bins.binned(line[None], len(line)).astype(int)
+    assert ((codes == bins.GAP) == np.isnan(line)).all()
+    assert (np.diff(codes) >= 0).all()
+
+
 @pytest.mark.parametrize("name", REWARDS)
 @pytest.mark.parametrize("task", TARGETS)
 def test_nothing_scores_zero_and_the_signal_scores_well(name, task):
@@ -60,6 +101,7 @@ def test_nothing_scores_zero_and_the_signal_scores_well(name, task):
 @pytest.mark.parametrize("name", REWARDS)
 def test_a_score_depends_on_neither_threads_nor_its_batch(name, monkeypatch):
     monkeypatch.setattr(blocks, "_WORK_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(encoding, "_CELLS_WORTH_A_THREAD", 1)
     problem = Problem(X, TARGETS["two"])
     together = pickle.loads(pickle.dumps(Game(problem, name, n_jobs=2))).evaluate(MASKS)
     assert together.tolist() == [Game(problem, name, n_jobs=1).evaluate([m])[0] for m in MASKS]
@@ -94,6 +136,14 @@ def test_weights_count_in_fitting_and_scoring(name):
 def test_sparse_input_scores_like_dense(name):
     dense, thin = (Game(Problem(t, SIGNAL), name).evaluate(MASKS) for t in (X, sparse.csr_array(X)))
     np.testing.assert_allclose(thin, dense, atol=0.01)
+
+
+@pytest.mark.parametrize("name", [*REWARDS, "mlp"])
+def test_small_integers_stay_small_and_score_like_floats(name):
+    table = (20 * X + 120).astype(np.uint8)
+    small, large = (Problem(t, SIGNAL) for t in (table, table.astype(float)))
+    assert Game(small, name).evaluate(MASKS).tolist() == Game(large, name).evaluate(MASKS).tolist()
+    assert small.encoding._columns.nbytes == table.nbytes
 
 
 def test_a_subset_too_wide_for_memory_is_scored_on_fewer_rows(monkeypatch):
