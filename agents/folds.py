@@ -73,11 +73,12 @@ def curve_sizes(problem: Problem, run: Run) -> list[int]:
 
 
 def judge_run(problem: Problem, fold: Fold, run: Run, model: Any, sizes: list[int]) -> Verdict:
-    judge, seed = Judge(problem, model, fold.settings.scoring), fold.settings.seed
-    splitter, rng = Splitter(problem), np.random.default_rng(seed)
+    splitter, rng = Splitter(problem), np.random.default_rng(fold.settings.seed)
     train = splitter.sample(fold.train, MAX_TRAIN_ROWS / len(fold.train), rng)
     test = splitter.sample(fold.test, MAX_TEST_ROWS / len(fold.test), rng)
-    draw = Draw(train, test, int(rng.integers(2**31)))
+    rows = np.union1d(train, test)  # of a tall table, only these are turned into numbers
+    judge = Judge(problem.take(rows), model, fold.settings.scoring)
+    draw = Draw(rows.searchsorted(train), rows.searchsorted(test), int(rng.integers(2**31)))
     try:
         chosen = marks(judge.trial(run.subset, *draw).fit(), fold.blocks[test])
     except ValueError:

@@ -43,7 +43,9 @@ def outer_splits(
 def _own_splits(problem: Problem, needs_every_class: bool, rng: np.random.Generator) -> Splits:
     splitter, n_folds = Splitter(problem), N_FOLDS
     units = np.arange(problem.n_rows) if problem.groups is None else problem.groups
-    is_large = problem.n_rows >= MIN_ROWS and len(np.unique(units)) >= MIN_GROUPS
+    is_large = (
+        problem.n_rows >= MIN_ROWS and int(np.count_nonzero(np.bincount(units))) >= MIN_GROUPS
+    )
     if problem.n_classes:
         is_large &= bool((np.bincount(problem.y) >= MIN_CLASS_ROWS).sum() >= 2)
     if is_large:

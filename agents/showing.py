@@ -41,7 +41,7 @@ class SearchProgress:
 
     def _title(self) -> str:
         if self._total == 1:
-            return f"Selecting features, episode {self._episodes}"
+            return "Selecting features" + (f", episode {self._episodes}" if self._episodes else "")
         if self._done == 0:
             return "Selecting features on all rows"
         return f"Checking on fold {min(self._done, self._total - 1)} of {self._total - 1}"

@@ -120,7 +120,7 @@ def _record_keys(problem: Problem) -> Array:
 
 def _are_real_copies(X: Any, keys: Array, rows: Indices) -> bool:
     """Whether some of `rows` are copies, and the values too fine for that to be chance."""
-    n_distinct = len(np.unique(keys[rows]))
+    n_distinct = len(pd.unique(keys[rows]))
     if n_distinct == len(rows) or n_distinct * _MAX_MEAN_COPIES < len(rows):
         return False
     counts = np.unique(row_hashes(X, shuffle=np.random.default_rng(0)), return_counts=True)[1]

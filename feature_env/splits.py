@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Indices
+from .arrays import Array, Indices
 from .problem import Problem
 
 TEST_SHARE = 0.3
@@ -19,12 +19,13 @@ class Splitter:
     def __init__(self, problem: Problem) -> None:
         weights = problem.weights
         self._rows = np.arange(problem.n_rows) if weights is None else np.flatnonzero(weights)
-        self._classes = problem.y if problem.n_classes else np.zeros(problem.n_rows, np.intp)
-        self._groups = problem.groups
+        classes = problem.y if problem.n_classes else np.zeros(problem.n_rows, np.intp)
+        self._classes = classes.astype(np.min_scalar_type(problem.n_classes))  # to sort faster
+        self._groups = None if problem.groups is None else problem.groups[self._rows]
         if self._groups is None:
             self._strata = self._by_class(self._rows)
         else:
-            self._strata = _groups_by_class(self._groups[self._rows], self._classes[self._rows])
+            self._strata = _groups_by_class(self._groups, classes[self._rows])
         if max(map(len, self._strata)) < 2:
             unit = "rows" if self._groups is None else "row groups"
             within = " of one class" if problem.n_classes else ""
@@ -54,7 +55,7 @@ class Splitter:
         dealt = np.concatenate([rng.permutation(stratum) for stratum in self._strata])
         n_folds = min(n_folds, len(dealt))
         tests = [np.sort(self._rows_of(dealt[fold::n_folds])) for fold in range(n_folds)]
-        return [(np.setdiff1d(self._rows, test), test) for test in tests]
+        return [(np.setdiff1d(self._rows, test, assume_unique=True), test) for test in tests]
 
     def sample(self, rows: Indices, share: float, rng: np.random.Generator) -> Indices:
         """Return about `share` of `rows`, with every class still well represented."""
@@ -68,7 +69,9 @@ class Splitter:
     def _rows_of(self, units: Indices) -> Indices:
         if self._groups is None:
             return units
-        return self._rows[np.isin(self._groups[self._rows], units, kind="table")]
+        is_wanted = np.zeros(self._groups.max() + 1, bool)
+        is_wanted[units] = True
+        return self._rows.compress(is_wanted.take(self._groups))
 
 
 def _sample(units: Indices, share: float, rng: np.random.Generator) -> Indices:
@@ -76,9 +79,9 @@ def _sample(units: Indices, share: float, rng: np.random.Generator) -> Indices:
     return rng.choice(units, size, replace=False)
 
 
-def _partition(items: Indices, keys: Indices) -> list[Indices]:
-    order = np.argsort(keys, kind="stable")
-    return np.split(items[order], np.flatnonzero(np.diff(keys[order])) + 1)
+def _partition(items: Indices, keys: Array) -> list[Indices]:
+    counts = np.bincount(keys)
+    return np.split(items.take(np.argsort(keys, kind="stable")), counts[counts > 0].cumsum()[:-1])
 
 
 def _groups_by_class(groups: Indices, classes: Indices) -> list[Indices]:

@@ -10,6 +10,7 @@ from .arrays import Array, Floats, Indices
 
 Task: TypeAlias = Literal["classification", "regression"]
 TASKS = ("classification", "regression")
+_SMALL_COPY = 1 << 23  # cells
 
 
 def checked_table(X: Any) -> Any:
@@ -18,7 +19,10 @@ def checked_table(X: Any) -> Any:
         X = X.to_pandas()
     elif sparse.issparse(X):
         X = X.tocsc() if X.ndim == 2 else X
-    elif not isinstance(X, pd.DataFrame):
+    elif isinstance(X, pd.DataFrame):
+        # `read_csv` leaves each column in a block of its own, which makes every later step slow.
+        X = X.copy() if X.shape[1] > 100 and X.size < _SMALL_COPY else X
+    else:
         array = np.asarray(X)
         # NumPy turns the numbers of a mixed list into text; objects keep them numbers.
         X = np.asarray(X, dtype=object) if array.dtype.kind in "US" else array

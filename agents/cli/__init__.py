@@ -24,6 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code."""
     if argv is None:
         argv = sys.argv[1:]
+        gc.set_threshold(100_000)  # imports make many objects, and none of them is garbage
         atexit.register(gc.freeze)  # the last collections would take most of a second
     return guarded(lambda: _run(list(argv)))
 

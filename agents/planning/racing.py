@@ -12,7 +12,10 @@ _FEWEST_AFTER_HALVING = 4
 
 def first_copies(masks: Mask) -> Indices:
     """The positions of the masks that repeat no earlier one."""
-    return np.sort(np.unique(np.packbits(masks, axis=1), return_index=True, axis=0)[1])
+    firsts: dict[bytes, int] = {}
+    for position, mask in enumerate(masks):
+        firsts.setdefault(mask.tobytes(), position)
+    return np.array(list(firsts.values()), np.intp)
 
 
 def gains_over(rival: Mask, masks: Mask, share: Allowance) -> Steps[Floats]:

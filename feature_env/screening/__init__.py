@@ -38,13 +38,13 @@ class Screen:
     crowd: Indices
 
 
-_relevances: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
+_relevances: WeakKeyDictionary[Problem, tuple[Sample, Floats]] = WeakKeyDictionary()
 _screens: WeakKeyDictionary[Problem, Screen] = WeakKeyDictionary()
 
 
 def relevance(problem: Problem) -> Floats:
     """The share of each feature's variance that the target explains by itself, float [N]."""
-    return _by_feature(problem, _alone(problem))
+    return _by_feature(problem, _alone(problem)[1])
 
 
 def screen(problem: Problem) -> Screen:
@@ -55,17 +55,17 @@ def screen(problem: Problem) -> Screen:
     return _screens[problem]
 
 
-def _alone(problem: Problem) -> Floats:
-    """Each input's relevance, worked out once for each problem."""
+def _alone(problem: Problem) -> tuple[Sample, Floats]:
+    """The rows to look at and each input's relevance there, worked out once for each problem."""
     if problem not in _relevances:
         with one_thread("blas"):
-            _relevances[problem] = Sample(problem).relevance()
+            sample = Sample(problem)
+            _relevances[problem] = sample, sample.relevance()
     return _relevances[problem]
 
 
 def _screen(problem: Problem) -> Screen:
-    sample = Sample(problem)
-    alone = _alone(problem)
+    sample, alone = _alone(problem)
     inputs = np.argsort(-alone, kind="stable")[:MAX_INPUTS]
     lines = sample.unit_lines(inputs)
     steps = int(min(MAX_STEPS, len(inputs), max(2, sample.n // 3)))
@@ -76,6 +76,7 @@ def _screen(problem: Problem) -> Screen:
     bar = np.log(len(alone) / CREDIBLE / np.arange(1, len(shares) + 1))
     in_combination *= np.cumprod(in_combination > bar)
     surprise = sample.surprise(alone)
+    is_plausible = discoveries(surprise, PLAUSIBLE)
     np.maximum.at(surprise, inputs[forward], in_combination)
     has_outliers = lines.max(axis=1) - lines.min(axis=1) > WILD_RANGE / np.sqrt(len(sample.rows))
     drowned = inputs[has_outliers & ~discoveries(surprise)[inputs]]
@@ -103,7 +104,7 @@ def _screen(problem: Problem) -> Screen:
         "pairs": order(inputs[pairs[: discoveries(in_pairs).sum()]]),
     }
     plausible = inputs[without_twins(lines, diverse)]
-    plausible = plausible[discoveries(sample.surprise(alone), PLAUSIBLE)[plausible]]
+    plausible = plausible[is_plausible[plausible]]
     credible, feature_of = discoveries(evidence), problem.encoding.feature_of_input
     weak = inputs[_weak_crowd(lines, credible[feature_of[inputs]], len(alone), sample)]
     return Screen(orders, credible, feature_of[plausible], feature_of[weak])

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .. import datasets
 from ..validation import TASKS, Task, infer_task
@@ -127,6 +128,8 @@ def load_table(
         if name not in features or column is not typed[name]
     }
     X = pd.DataFrame(features)
+    del features, typed
+    pa.default_memory_pool().release_unused()  # or Arrow would keep a Parquet file's columns
     return Table(X, y, groups, row_weights, task, target, group, kept, notes, path, original)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from . import limits
 from .delimited import read_delimited
@@ -73,7 +74,6 @@ def _is_workbook(path: Path) -> bool:
 
 
 def _read_parquet(path: Path, options: Options) -> Sheet:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     # Text stays packed as a dictionary, however often a long value repeats.
@@ -85,7 +85,8 @@ def _read_parquet(path: Path, options: Options) -> Sheet:
         fields = list(about.schema.to_arrow_schema())
         texts = (pa.string(), pa.large_string(), pa.string_view())
         text = [field.name for field in fields if field.type in texts]
-        table = pq.ParquetFile(stream, metadata=about, read_dictionary=text).read()
+        file = pq.ParquetFile(stream, metadata=about, read_dictionary=text, pre_buffer=False)
+        table = file.read(use_threads=about.num_rows > 10_000)  # on short columns they only cost
     sheet = Sheet([], [], decimal=options.decimal or ".")
     stored = table.columns[::-1]
     del table  # so that each column is freed once it is converted
@@ -101,7 +102,6 @@ def _read_parquet(path: Path, options: Options) -> Sheet:
         if field.name in text:  # which may be numbers or dates; code -1 is a gap
             values = np.array([*values.categories, None], object)[values.codes]
         sheet.columns.append(values)
-    pa.default_memory_pool().release_unused()
     return sheet
 
 
