@@ -7,20 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, check_array, get_tags
-from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from feature_env import Problem
 from feature_env.arrays import Mask
 from feature_env.validation import checked_table
 
-from .estimating import Estimate, estimate
-from .evidence import beats_no_features
+from .estimating import Estimate, beats_no_features, estimate
 from .policy import Budget
 from .searching import Settings, search, tidied
 from .selector_arguments import chosen_reward, implied_task, run_seed, size_limits
@@ -137,7 +135,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                 return super().transform(X)
         validate_data(self, X, skip_check_array=True, reset=False)
         selected = _safe_indexing(X, self.get_support(indices=True), axis=1)
-        wants_pandas = _get_output_config("transform", self)["dense"] == "pandas"
+        # scikit-learn's own conversion from Polars to pandas would lose the dtypes.
+        own_output = getattr(self, "_sklearn_output_config", {}).get("transform")
+        wants_pandas = (own_output or get_config()["transform_output"]) == "pandas"
         return selected.to_pandas() if wants_pandas and hasattr(X, "to_pandas") else selected
 
     def prepare(
@@ -146,9 +146,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         """The problem and the settings that `fit` would search, as a report needs them."""
         if not (hasattr(X, "columns") or sparse.issparse(X)):  # for scikit-learn's own messages
             check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
-        validate_data(
-            BaseEstimator(), X, skip_check_array=True
-        )  # refuse bad names before the search
+        validate_data(BaseEstimator(), X, skip_check_array=True)  # refuses bad names early
         reward = chosen_reward(self.estimator, self.reward)
         rules = {
             "X": checked_table(X),

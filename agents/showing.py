@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .cli.progress import Bar, progress_bar
 from .history import History
 from .policy import Budget, Policy
+from .progress import Bar, progress_bar
 
 _SECONDS_BETWEEN_UPDATES = 0.1
 

@@ -1,4 +1,4 @@
-"""Show users' text and numbers to people."""
+"""Show users' text to people."""
 
 import re
 
@@ -11,8 +11,3 @@ _UNSHOWABLE = re.compile(
 def visible(text: str) -> str:
     """`text` with the characters that would steer a terminal spelt out, as in `\\x1b`."""
     return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def counted(number: int, noun: str) -> str:
-    """As in "1 column" and "2,000 columns"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

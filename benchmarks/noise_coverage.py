@@ -14,7 +14,7 @@ import pandas as pd
 from feature_agents import Settings, estimate
 from feature_agents.benchmark.jobs import Job, run_jobs
 from feature_agents.benchmark.tables import markdown
-from feature_agents.evidence import beats_no_features
+from feature_agents.estimating import beats_no_features
 from feature_env.planted import pure_noise
 
 

@@ -11,9 +11,8 @@ from typing import Any, TypeAlias
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from ..cluster import connect
+from ..cluster import connect, exit_with_parent
 from ..fingerprint import digest
-from ..orphans import exit_with_parent
 from ..storage import read_versioned, refusal, write_versioned
 
 Record: TypeAlias = dict[str, Any]

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..text import counted, visible
+from feature_env.phrases import counted
+
+from ..text import visible
 
 if TYPE_CHECKING:
     from .results import Results

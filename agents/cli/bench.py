@@ -10,9 +10,9 @@ from contextlib import contextmanager, redirect_stdout
 
 from ..catalogue import POLICIES
 from ..cluster import connect
+from ..progress import progress_bar
 from ..text import visible
 from .arguments import count, jobs
-from .progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

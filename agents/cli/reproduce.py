@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from ..cluster import connect
-from ..text import counted, visible
+from ..progress import progress_bar
+from ..text import visible
 from .arguments import count
 from .bench import add_worker_arguments
-from .progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from feature_env.phrases import counted
+
     from ..reproduction.running import TABLES, reproduce
 
     with connect(args.scheduler), progress_bar("Runs") as bar:

@@ -13,8 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from feature_env.atomic import write_atomically
+from feature_env.phrases import counted
 
-from ..text import counted, visible
+from ..text import visible
 from . import plots, words
 from .result import Result
 

@@ -1,6 +1,7 @@
 """A result in plain words, for the terminal and the page alike."""
 
-from ..text import counted
+from feature_env.phrases import counted
+
 from .result import Result
 
 _METRICS = {

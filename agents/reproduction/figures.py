@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..text import counted
+from feature_env.phrases import counted
+
 from .published import DATA
 from .tables import runs_of
 from .trial import BLOCK

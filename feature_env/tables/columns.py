@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
+from ..phrases import listed
 from .dates import looks_like_date, read_dates
 from .numbers import decimal_mark, read_number
-from .sheet import Column, listed
+from .sheet import Column
 from .spelling import NO_NUMBER, folded, missing_among, tidy
 
 _TRIAL = 200  # distinct values that are tried before all are read as numbers or dates

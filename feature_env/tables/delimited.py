@@ -9,11 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from ..phrases import listed
 from . import limits
 from .layout import TOP_ROWS, find_header
 from .numbers import file_decimal_mark
 from .packing import TextFile
-from .sheet import Options, Sheet, listed
+from .sheet import Options, Sheet
 from .spelling import NO_NUMBER
 
 _TOP_CHARACTERS = 1 << 20  # a wide table is judged by fewer rows, but by `_FEWEST_ROWS` at least

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array, Indices
+from ..phrases import counted, listed
 from .names import matches
 from .numbers import read_number
-from .sheet import Column, Sheet, counted, listed
+from .sheet import Column, Sheet
 from .spelling import NO_NUMBER, tidy
 
 TOP_ROWS = 200  # the header is looked for among these

@@ -12,12 +12,13 @@ import pandas as pd
 import pyarrow as pa
 
 from .. import datasets
+from ..phrases import counted, listed
 from ..validation import TASKS, Task, infer_task
 from .columns import Typist, whole_if_possible
 from .names import distinct_names, find_column
 from .reading import read_sheet
 from .roles import choose_features, describe, evident_target
-from .sheet import Column, Options, Sheet, counted, listed
+from .sheet import Column, Options, Sheet
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from .sheet import listed
+from ..phrases import listed
 from .spelling import folded, tidy
 
 

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from ..phrases import listed
 from ..validation import Task
 from .identifiers import Evidence, Identifier, Inspector
 from .names import words
-from .sheet import Column, listed
+from .sheet import Column
 
 _TARGET_NAMES = ("target", "label", "labels", "class", "outcome", "y", "class label", "response")
 

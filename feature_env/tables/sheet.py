@@ -1,7 +1,6 @@
 """What the readers are told, and what they hand on."""
 
 import codecs
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -72,13 +71,3 @@ def plain(column: pd.Series) -> Column:
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(None)
     return column.to_numpy()
-
-
-def listed(items: Sequence[Any], most: int = 5) -> str:
-    """Some names or values for a message, on one line."""
-    shown = ", ".join(repr(str(item)[:60]) for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

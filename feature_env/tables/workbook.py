@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ..phrases import listed
 from . import limits
 from .columns import whole_if_possible
 from .layout import TOP_ROWS, find_header
 from .names import matches
 from .numbers import file_decimal_mark
-from .sheet import Column, Options, Sheet, listed
+from .sheet import Column, Options, Sheet
 
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d+)"[^>/]*>')  # one with content
 

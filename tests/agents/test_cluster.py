@@ -100,7 +100,7 @@ def test_without_dask_the_error_says_what_to_install(monkeypatch):
 @pytest.mark.slow
 def test_an_address_with_no_scheduler_gets_one_line(monkeypatch, capfd):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(cluster.connecting, "CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert main(["bench", "--scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}"]) == 1

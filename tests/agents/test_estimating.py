@@ -13,8 +13,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from feature_agents import Budget, FeatureSelector, Settings, estimate, search
+from feature_agents.estimating.intervals import Pool, deal_blocks
 from feature_agents.floor import AllFeatures
-from feature_agents.intervals import Pool, deal_blocks
 from feature_env import Problem
 
 rng = np.random.default_rng(0)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from feature_agents.cli import COMMANDS
 from feature_agents.cli.errors import guarded
-from feature_agents.cli.progress import progress_bar
+from feature_agents.progress import progress_bar
 from feature_agents.text import visible
 
 
@@ -80,7 +80,7 @@ def test_a_terminal_gets_a_bar_on_standard_error(monkeypatch, capsys):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     with progress_bar("[red]Runs[/]", 4) as bar:
-        bar.advance(3)
+        bar.update(3)
     out, err = capsys.readouterr()
     assert out == ""
     assert all(part in err for part in ("[red]Runs[/]", "━", "75%"))

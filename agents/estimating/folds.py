@@ -14,9 +14,9 @@ from feature_env.rewards import BUILT_IN
 from feature_env.rewards.estimator import require_every_class
 from feature_env.splits import Splitter
 
+from ..searching import Settings, search
+from ..training import Run, Watcher
 from .intervals import marks
-from .searching import Settings, search
-from .training import Run, Watcher
 
 MAX_TRAIN_ROWS, MAX_TEST_ROWS = 30_000, 20_000  # the judge samples a taller table
 _CURVE_POINTS = 6

@@ -14,14 +14,13 @@ from feature_env.arrays import Floats
 from feature_env.copies import splits_within
 from feature_env.metrics import metric_name
 
-from .checkpoint import Checkpoint
-from .cluster import connect
+from ..checkpoint import Checkpoint
+from ..cluster import connect, exit_with_parent
+from ..searching import Settings, fingerprint, search, tidied
+from ..training import Interrupted, Run, Watcher
 from .folds import Fold, curve_sizes, judge_run, judging_model, search_and_judge
 from .intervals import Pool, deal_blocks
-from .orphans import exit_with_parent
 from .outer_splits import outer_splits
-from .searching import Settings, fingerprint, search, tidied
-from .training import Interrupted, Run, Watcher
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
-from ..text import visible
+from .text import visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -22,9 +22,6 @@ class Bar:
         self._id = progress.add_task(visible(description), total=total)
         self._task = progress.tasks[0]
         self._logged = time.monotonic()
-
-    def advance(self, steps: float = 1) -> None:
-        self.update(self._task.completed + steps)
 
     def update(
         self, completed: float, total: float | None = None, description: str | None = None

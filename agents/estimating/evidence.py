@@ -18,9 +18,9 @@ from feature_env.judges import Judge
 from feature_env.screening import relevance
 from feature_env.splits import Splitter
 
+from ..searching import Settings
+from ..training import Run
 from .folds import judging_model
-from .searching import Settings
-from .training import Run
 
 ALPHA = 0.01
 _MAX_ROWS, _MAX_INPUTS, _N_FOLDS, _N_REPEATS = 20_000, 100, 5, 3

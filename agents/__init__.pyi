@@ -1,0 +1,15 @@
+from .epsilon_greedy import EpsilonGreedy as EpsilonGreedy
+from .estimating import Estimate as Estimate
+from .estimating import estimate as estimate
+from .paper import PaperPolicy as PaperPolicy
+from .policy import Budget as Budget
+from .policy import Policy as Policy
+from .random_guide import RandomGuide as RandomGuide
+from .searching import Settings as Settings
+from .searching import search as search
+from .selector import FeatureSelector as FeatureSelector
+from .selector import NoSignalWarning as NoSignalWarning
+from .training import Interrupted as Interrupted
+from .training import Run as Run
+from .training import train as train
+from .updates import disagreement_update as disagreement_update
