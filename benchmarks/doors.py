@@ -13,6 +13,7 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -27,10 +28,15 @@ from feature_agents import Budget, FeatureSelector, Settings, search
 from feature_agents.benchmark.tables import markdown
 from feature_agents.catalogue import POLICIES
 from feature_env import Game, Problem
-from feature_env.judges import judge
+from feature_env.judges import Judge
 from feature_env.rewards import BUILT_IN
 
 SUBSET, PEER_LIMIT = 20, 30
+CHAINS = [
+    ["1,000 × 100", "10,000 × 100", "100,000 × 100", "1,000,000 × 100"],
+    ["1,000 × 100", "1,000 × 1,000", "1,000 × 10,000"],
+    ["10,000 × 100", "10,000 × 1,000", "10,000 × 10,000"],
+]
 
 
 def milliseconds(call: Callable, at_least: float = 0.2) -> float:
@@ -54,6 +60,14 @@ def cell(seconds: float, memory: float) -> str:
     )
 
 
+def on_scikit_learn(problem: Problem, name: str, *subset_and_rows: np.ndarray) -> float:
+    trial = Judge(problem, name).trial(*subset_and_rows)
+    if name == "trees":  # the judge's model is larger than the reward's
+        trial.model.set_params(max_iter=12, learning_rate=0.35, max_leaf_nodes=12, max_bins=48)
+        trial.train.weights = None
+    return trial.fit().score()
+
+
 def rewards(X: object, signal: np.ndarray) -> dict:
     """One evaluation of 20 features, and its speed-up over scikit-learn on the same split."""
     column = {}
@@ -67,8 +81,8 @@ def rewards(X: object, signal: np.ndarray) -> dict:
             draw = game.draws(0)
             rows = game.reward.rows(draw) if hasattr(game.reward, "rows") else draw[:2]
             column[f"{name}, {task}"] = f"{ours:.3g} ms"
-            if name != "trees" and len(draw.train) < 30_000:  # beyond that, `judge` samples rows
-                theirs = milliseconds(partial(judge, problem, masks[0], *rows, name))
+            if len(draw.train) < 30_000:  # beyond that, scikit-learn's network takes a minute
+                theirs = milliseconds(partial(on_scikit_learn, problem, name, masks[0], *rows))
                 column[f"{name}, {task}"] += f" ({theirs / ours:.0f}×)"
     return column
 
@@ -128,18 +142,29 @@ def policies(X: object, signal: np.ndarray) -> dict:
 
 
 def scaling() -> pd.DataFrame:
-    """The time of an episode on half the features, against that on 10,000 × 100."""
-    times = {}
-    for shape in ("10,000 × 100", "100,000 × 100", "1,000,000 × 100", "10,000 × 1,000"):
-        X, signal = make_table(shape)
-        problem = Problem(X, target(signal, 2))
-        masks = random_masks(problem, 2, problem.n_features // 2)
-        for name in BUILT_IN:
-            game = Game(problem, name, fresh_splits=name != "mlp", n_jobs=1)
-            game.evaluate(masks)
-            time_taken = milliseconds(partial(game.evaluate, masks), 0.5)
-            times.setdefault(shape, {})[name] = f"{time_taken:.3g} ms"
-    return pd.DataFrame(times)
+    """The median time of an episode on half the features, and its growth along each chain."""
+    shapes = list(dict.fromkeys(shape for chain in CHAINS for shape in chain))
+    tables = map(make_table, shapes)
+    problems = [Problem(X, target(signal, 2)) for X, signal in tables]
+    columns = {}
+    for name in BUILT_IN:
+        episodes = [
+            partial(
+                Game(problem, name, fresh_splits=name != "mlp", n_jobs=1).evaluate,
+                random_masks(problem, 2, problem.n_features // 2),
+            )
+            for problem in problems
+        ]
+        # The shapes take turns, so that a slow spell hits all. The first two rounds set up.
+        rounds = [[milliseconds(episode, 0.1) for episode in episodes] for _ in range(11)]
+        times = dict(zip(shapes, np.median(rounds[2:], axis=0), strict=True))
+        columns[name] = {
+            f"{small} to {large}": f"{times[small]:.3g} to {times[large]:.3g} ms, "
+            f"{times[large] / times[small]:.1f}×"
+            for chain in CHAINS
+            for small, large in pairwise(chain)
+        }
+    return pd.DataFrame(columns)
 
 
 def warm_up() -> None:

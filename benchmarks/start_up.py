@@ -9,7 +9,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import tables
 from sklearn.linear_model import LogisticRegression
@@ -18,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 
 from feature_agents import FeatureSelector
 from feature_agents.benchmark.tables import markdown
+from feature_env.datasets import load_dataset
 
 
 def seconds(work: Callable, *arguments: object, **options: object) -> float:
@@ -44,8 +47,10 @@ def start_up() -> pd.DataFrame:
 def second_core() -> pd.DataFrame:
     X, _, y, _ = tables.split("musk2", 0)
 
-    def fit(n_jobs: int) -> None:
-        FeatureSelector(n_jobs=n_jobs, random_state=0).fit(X, y)
+    covertype = load_dataset("covertype")[:2]
+
+    def fit(table: tuple, n_jobs: int, **options: object) -> None:
+        FeatureSelector(n_jobs=n_jobs, random_state=0, **options).fit(*table)
 
     def grid_search(n_jobs: int) -> None:
         # With two workers the selector is left to find its own share of the cores.
@@ -56,11 +61,13 @@ def second_core() -> pd.DataFrame:
 
     rows = []
     for name, work in {
-        "A default fit on musk2": fit,
+        'A default fit on musk2 ("knn")': partial(fit, (X, y)),
+        'A default fit on covertype ("linear")': partial(fit, covertype),
+        '100 episodes of "trees" on musk2': partial(fit, (X, y), reward="trees", episodes=100),
         "GridSearchCV, six fits": grid_search,
     }.items():
         work(2)  # warms the cache and starts the workers
-        one, two = seconds(work, 1), seconds(work, 2)
+        one, two = np.median([[seconds(work, 1), seconds(work, 2)] for _ in range(3)], axis=0)
         rows.append({"job": name, "one core": f"{one:.1f} s", "two cores": f"{one / two:.2f}×"})
     return pd.DataFrame(rows)
 

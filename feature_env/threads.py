@@ -43,18 +43,18 @@ def spread(work: Callable[[int, int], None], n_threads: int) -> None:
     return None
 
 
-def one_thread(library: str) -> AbstractContextManager[object]:
-    """Hold "blas" or "openmp" to one thread, so that sums do not depend on the cores.
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Hold BLAS to one thread, so that sums do not depend on the cores.
 
     A replay needs that: a last digit that differs could make a policy ask for other masks.
     """
-    limit: AbstractContextManager[object] = _library_pools(library).limit(limits=1)
+    limit: AbstractContextManager[object] = _blas_pools().limit(limits=1)
     return limit
 
 
 @cache
-def _library_pools(library: str) -> ThreadpoolController:
-    return ThreadpoolController().select(user_api=library)
+def _blas_pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 from feature_env import Problem
 from feature_env.arrays import Floats, Indices, Mask
 from feature_env.screening import relevance
-from feature_env.threads import one_thread
+from feature_env.threads import one_blas_thread
 
 from ..policy import Budget
 from .allowance import Allowance
@@ -89,7 +89,7 @@ class Procedure:
 
     def _advance(self, scores: Floats | None) -> None:
         self._steps = self._steps or self.play()
-        with one_thread("blas"):
+        with one_blas_thread():
             try:
                 self._next = next(self._steps) if scores is None else self._steps.send(scores)
             except StopIteration:

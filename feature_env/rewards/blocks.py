@@ -75,7 +75,7 @@ class BlockReward:
         self.problem, self.n_threads = problem, thread_count(n_jobs)
         self._kept: tuple[Indices, Layout] | None = None
 
-    def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
+    def errors(self, block: Block, masks: Mask, layout: Layout) -> Floats:
         """Fit on each of `masks`, bool [k, input], and return its `Layout.error`."""
         raise NotImplementedError
 
@@ -90,18 +90,18 @@ class BlockReward:
     def __call__(self, masks: Mask, draw: Draw) -> Floats:
         if self._kept is None or self._kept[0] is not draw.train:
             self._kept = draw.train, Layout(self.problem, *self.rows(draw))
-        return self._scores(self.problem.encoding.inputs(masks), self._kept[1], draw.seed)
+        return self._scores(self.problem.encoding.inputs(masks), self._kept[1])
 
     def rows(self, draw: Draw) -> tuple[Indices, Indices]:
         """The training and test rows to use."""
         return draw.train, draw.test
 
-    def _scores(self, masks: Mask, layout: Layout, seed: int) -> Floats:
+    def _scores(self, masks: Mask, layout: Layout) -> Floats:
         inputs = np.flatnonzero(masks.any(axis=0))
         if (share := MAX_CELLS / max(1, len(inputs) * len(layout.rows))) < 1:
             if len(masks) > 1:
                 halves = np.array_split(masks, 2)
-                return np.concatenate([self._scores(half, layout, seed) for half in halves])
+                return np.concatenate([self._scores(half, layout) for half in halves])
             train, test = (layout.rows[side] for side in (layout.train, layout.test))
             layout = Layout(
                 self.problem, *(rows[: max(50, int(share * len(rows)))] for rows in (train, test))
@@ -114,7 +114,7 @@ class BlockReward:
 
         def score(piece: Indices, first: int, step: int) -> None:
             mine = piece[first::step]
-            scores[mine] = 1 - self.errors(block, masks[mine], layout, seed) / layout.baseline
+            scores[mine] = 1 - self.errors(block, masks[mine], layout) / layout.baseline
 
         work = self.work(int(masks.sum()), layout)
         n_threads = self.n_threads if work > _WORK_WORTH_A_THREAD else 1

@@ -31,7 +31,7 @@ class KnnReward(BlockReward):
             test = test[np.argsort(turn, kind="stable")]
         return draw.train[: 2**ROW_BITS], test[:MAX_TEST_ROWS]
 
-    def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
+    def errors(self, block: Block, masks: Mask, layout: Layout) -> Floats:
         errors = np.empty(len(masks))
         packed = np.empty(masks.sum(axis=1).max() * layout.test_start, np.float32)
         rows = layout.targets, layout.weights, layout.n_train, layout.test.start, layout.test.stop

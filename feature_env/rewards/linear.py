@@ -30,7 +30,7 @@ class LinearReward(BlockReward):
         block[-1] = 1
         return block
 
-    def errors(self, block: Block, masks: Mask, layout: Layout, seed: int) -> Floats:
+    def errors(self, block: Block, masks: Mask, layout: Layout) -> Floats:
         errors, is_logistic = np.empty(len(masks)), self.problem.n_classes > 0
         _fit_each(
             block, masks, layout.targets, layout.weights, layout.test_start, is_logistic, errors

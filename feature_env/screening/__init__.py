@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Block, Floats, Indices, Mask
 from ..problem import Problem
-from ..threads import one_thread
+from ..threads import one_blas_thread
 from .combinations import diverse_order, forward_selection, given, in_products, without_twins
 from .discoveries import CREDIBLE, PLAUSIBLE, crowd, discoveries
 from .sample import Sample
@@ -50,7 +50,7 @@ def relevance(problem: Problem) -> Floats:
 def screen(problem: Problem) -> Screen:
     """Run the three screens, once for each problem."""
     if problem not in _screens:
-        with one_thread("blas"):
+        with one_blas_thread():
             _screens[problem] = _screen(problem)
     return _screens[problem]
 
@@ -58,7 +58,7 @@ def screen(problem: Problem) -> Screen:
 def _alone(problem: Problem) -> tuple[Sample, Floats]:
     """The rows to look at and each input's relevance there, worked out once for each problem."""
     if problem not in _relevances:
-        with one_thread("blas"):
+        with one_blas_thread():
             sample = Sample(problem)
             _relevances[problem] = sample, sample.relevance()
     return _relevances[problem]

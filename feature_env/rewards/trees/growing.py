@@ -19,7 +19,7 @@ from .bins import BINS, GAP
 LEAVES, L2, LEAST_CURVATURE = 12, 1.0, 1e-3
 GRADIENT, CURVATURE, COUNT = range(3)
 AT_A_TIME = 16  # inputs, whose histograms fit in the fastest cache
-MAX_KEPT = 1_024  # inputs; to bound the memory, the others' histograms are counted anew
+MAX_KEPT = 8_192  # inputs; to bound the memory, the others' histograms are counted anew
 
 Sums: TypeAlias = tuple[float, float, float]
 
@@ -37,10 +37,21 @@ class Cut(NamedTuple):
 NO_CUT = Cut(0.0, 0, 0, False, False)
 
 
+def room_for_histograms(n_inputs: int) -> Floats:
+    """Scratch space for `grow`: float [leaf, input, bin, 3]."""
+    return np.empty((LEAVES, min(n_inputs, MAX_KEPT + AT_A_TIME), BINS + 1, 3))
+
+
 @part
-def grow(bins: Array, slopes: Block, smallest_leaf: int, leaf_of_row: Array, steps: Floats) -> None:
+def grow(
+    bins: Array,
+    slopes: Block,
+    smallest_leaf: int,
+    histograms: Floats,
+    leaf_of_row: Array,
+    steps: Floats,
+) -> None:
     """Fill in each row's leaf, and each leaf's Newton step."""
-    histograms = np.empty((LEAVES, min(len(bins), MAX_KEPT + AT_A_TIME), BINS + 1, 3))
     rows, cuts, parent = np.empty(len(slopes) + 1, np.uint32), [NO_CUT] * LEAVES, 0
     for row in range(len(leaf_of_row)):
         leaf_of_row[row] = 0

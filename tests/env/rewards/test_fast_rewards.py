@@ -82,6 +82,19 @@ def test_the_trees_find_a_signal_beyond_the_inputs_whose_histograms_they_keep():
     assert game.evaluate(np.ones((1, table.shape[1]))) == pytest.approx(narrow.evaluate(MASKS[-1:]))
 
 
+@pytest.mark.parametrize("task", TARGETS)
+@given(st.integers(6, 60), st.integers(0, 99))
+def test_the_trees_score_any_handful_of_rows(task, n_rows, seed):
+    luck = np.random.default_rng(seed)
+    y = TARGETS[task][:n_rows].copy()
+    y[:4] = np.unique(TARGETS[task])[[0, 0, -1, -1]]  # other classes may be in a single row
+    table = np.where(luck.random((n_rows, 8)) < seed / 99, np.nan, X[:n_rows])
+    problem = Problem(table, y, weights=10 ** luck.uniform(-6, 6, n_rows))
+    scores = Game(problem, "trees", seed=seed).evaluate(MASKS)
+    assert np.isfinite(scores).all()
+    assert (scores <= 1).all()
+
+
 @given(st.lists(st.floats(-1e6, 1e6, width=32) | st.just(np.nan), min_size=2, max_size=200))
 def test_bins_keep_the_order_of_values_and_the_gaps(values):
     line = np.sort(np.array(values, np.float32))
