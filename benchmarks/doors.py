@@ -52,6 +52,11 @@ def random_masks(problem: Problem, count: int, size: int = SUBSET) -> np.ndarray
     return np.array([rng.permutation(problem.n_features) < size for _ in range(count)])
 
 
+def digits(number: float) -> str:
+    """Three significant digits, without an exponent."""
+    return f"{float(f'{number:.3g}'):,g}"
+
+
 def cell(seconds: float, memory: float) -> str:
     return (
         f"{seconds:.2g} s, {memory:,.0f} MB"
@@ -76,7 +81,7 @@ def rewards(X: object, signal: np.ndarray) -> dict:
         masks = random_masks(problem, 4)
         for name in BUILT_IN:
             game = Game(problem, name, n_jobs=1)
-            game.evaluate(masks)
+            game.evaluate(masks), game.evaluate(masks)  # the second lays out a kept split
             ours = milliseconds(partial(game.evaluate, masks)) / len(masks)
             draw = game.draws(0)
             rows = game.reward.rows(draw) if hasattr(game.reward, "rows") else draw[:2]
@@ -159,7 +164,7 @@ def scaling() -> pd.DataFrame:
         rounds = [[milliseconds(episode, 0.1) for episode in episodes] for _ in range(11)]
         times = dict(zip(shapes, np.median(rounds[2:], axis=0), strict=True))
         columns[name] = {
-            f"{small} to {large}": f"{times[small]:.3g} to {times[large]:.3g} ms, "
+            f"{small} to {large}": f"{digits(times[small])} to {digits(times[large])} ms, "
             f"{times[large] / times[small]:.1f}×"
             for chain in CHAINS
             for small, large in pairwise(chain)
