@@ -15,5 +15,7 @@ def run_script(tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pyplot, "show", lambda: None)
-    yield lambda path, name="__main__": SimpleNamespace(**runpy.run_path(ROOT / path, None, name))
+    yield lambda path, name="__main__": SimpleNamespace(
+        **runpy.run_path(str(ROOT / path), None, name)
+    )
     pyplot.close("all")
