@@ -1,6 +1,7 @@
 """One search, from a problem and its settings to a run."""
 
 import copy
+import gc
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from .cluster import connect
 from .fingerprint import digest
 from .policy import Budget
 from .training import Run, Watcher, start, train
+
+_CELLS_WORTH_COLLECTING = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,11 @@ def search(problem: Problem, settings: Settings, *, watch: Watcher | None = None
             reward = checkpoint.reward or _reward_behind(checkpoint, problem, settings)
             settings = replace(settings, reward=reward)
         game, policy = make_game(problem, settings), _make_policy(problem, settings)
-        return train(policy, game, settings.budget, watch=watch, checkpoint=checkpoint)
+        run = train(policy, game, settings.budget, watch=watch, checkpoint=checkpoint)
+    del game, policy
+    if problem.X.size > _CELLS_WORTH_COLLECTING:
+        gc.collect()  # a policy that was stopped halfway is a reference cycle that holds the table
+    return run
 
 
 def _make_policy(problem: Problem, settings: Settings) -> Any:

@@ -46,7 +46,9 @@ def judge(
             knows only the target's distribution.
         scoring: a scikit-learn scorer or its name. Balanced accuracy or R² by default.
     """
-    return Judge(problem, model, scoring).trial(subset, train_rows, test_rows, seed).fit().score()
+    # Kernels do not check row numbers, so NumPy does it here.
+    train, test = (np.arange(problem.n_rows)[rows] for rows in (train_rows, test_rows))
+    return Judge(problem, model, scoring).trial(subset, train, test, seed).fit().score()
 
 
 @dataclass

@@ -122,6 +122,10 @@ class Problem:
         """The table as numbers, for the built-in models."""
         return Encoding(self.X, self.feature_of_column)
 
+    def forget_encoding(self) -> None:
+        """Free the memory of `encoding`, which is built again if it is needed."""
+        vars(self).pop("encoding", None)
+
     def columns(self, subset: Mask) -> Mask:
         """Turn a mask over features into a mask over the table's columns."""
         return subset[..., self.feature_of_column]
@@ -133,7 +137,7 @@ class Problem:
     def take(self, rows: Indices) -> "Problem":
         """The same problem on a copy of some rows, with no way back to the others."""
         part = copy.copy(self)
-        part.__dict__.pop("encoding", None)
+        part.forget_encoding()
         part.X = self.X.iloc[rows] if isinstance(self.X, pd.DataFrame) else self.X[rows]
         part.y = self.y[rows]
         part.groups = None if self.groups is None else self.groups[rows]

@@ -102,6 +102,7 @@ def estimate(
         report(1, n_searches)
         model, sizes = judging_model(searched, settings, run), curve_sizes(problem, run)
         del searched
+        problem.forget_encoding()  # each fold builds its own, and workers need not be sent it
         if n_searches == 1:
             verdicts = [judge_run(problem, folds[0], run, model, sizes)]
         else:

@@ -38,13 +38,13 @@ class Screen:
     crowd: Indices
 
 
-_relevances: WeakKeyDictionary[Problem, tuple[Sample, Floats]] = WeakKeyDictionary()
+_relevances: WeakKeyDictionary[Problem, Floats] = WeakKeyDictionary()
 _screens: WeakKeyDictionary[Problem, Screen] = WeakKeyDictionary()
 
 
 def relevance(problem: Problem) -> Floats:
     """The share of each feature's variance that the target explains by itself, float [N]."""
-    return _by_feature(problem, _alone(problem)[1])
+    return _by_feature(problem, _alone(problem))
 
 
 def screen(problem: Problem) -> Screen:
@@ -55,17 +55,16 @@ def screen(problem: Problem) -> Screen:
     return _screens[problem]
 
 
-def _alone(problem: Problem) -> tuple[Sample, Floats]:
-    """The rows to look at and each input's relevance there, worked out once for each problem."""
+def _alone(problem: Problem) -> Floats:
+    """Each input's relevance, worked out once for each problem."""
     if problem not in _relevances:
         with one_blas_thread():
-            sample = Sample(problem)
-            _relevances[problem] = sample, sample.relevance()
+            _relevances[problem] = Sample(problem).relevance()
     return _relevances[problem]
 
 
 def _screen(problem: Problem) -> Screen:
-    sample, alone = _alone(problem)
+    sample, alone = Sample(problem), _alone(problem)
     inputs = np.argsort(-alone, kind="stable")[:MAX_INPUTS]
     lines = sample.unit_lines(inputs)
     steps = int(min(MAX_STEPS, len(inputs), max(2, sample.n // 3)))

@@ -1,10 +1,11 @@
 import pickle
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from feature_agents import Budget, Interrupted, train, training
+from feature_agents import Budget, Interrupted, Settings, search, train, training
 from feature_env import Game, Problem
 
 PROBLEM = Problem(np.zeros((10, 8)), np.arange(10) % 2)
@@ -107,3 +108,13 @@ def test_ctrl_c_stays_ctrl_c_if_the_policy_has_no_answer_yet():
     with pytest.raises(KeyboardInterrupt) as caught:
         run_with(policy=SimpleNamespace(ask=press_ctrl_c, subset=lambda: None))
     assert not isinstance(caught.value, Interrupted)
+
+
+def test_a_search_that_is_cut_short_lets_go_of_a_large_table():
+    table = np.random.default_rng(0).random((50_000, 50), np.float32)
+    problem = Problem(table, table[:, 0] > 0.5)
+    reference = weakref.ref(problem)
+    run = search(problem, Settings(reward="linear", budget=Budget(seconds=1e-6)))
+    del problem
+    assert run.stopped == "time"
+    assert reference() is None

@@ -150,3 +150,14 @@ def test_a_boosters_own_column_lists_are_narrowed():
 def test_labels_that_scikit_learn_refuses_still_work():
     halves = Problem(X, np.where(Y == "yes", 1.5, 0.5))
     assert judge(halves, mask(0), TRAIN, TEST) == judge(Problem(X, Y), mask(0), TRAIN, TEST)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_rows_are_read_as_numpy_reads_them(container):
+    table = np.random.default_rng(0).normal(size=(60, 3))
+    problem, every = Problem(container(table), table.sum(axis=1)), np.ones(3, bool)
+    rows = np.arange(60)
+    expected = judge(problem, every, rows[:40], rows[40:])
+    assert judge(problem, every, rows < 40, rows[40:] - 60) == expected
+    with pytest.raises(IndexError, match="out of bounds"):
+        judge(problem, every, rows[:40], rows[40:] + 10**9)
