@@ -107,7 +107,8 @@ class BlockReward:
                 self.problem, *(rows[: max(50, int(share * len(rows)))] for rows in (train, test))
             )
         scores = np.zeros(len(masks))
-        fitted = np.flatnonzero(masks.any(axis=1))
+        sizes = masks.sum(axis=1)
+        fitted = np.flatnonzero(sizes)
         if not len(fitted) or not layout.baseline:
             return scores
         block, masks = self.block(inputs, layout), masks.take(inputs, axis=1)
@@ -116,9 +117,9 @@ class BlockReward:
             mine = piece[first::step]
             scores[mine] = 1 - self.errors(block, masks[mine], layout) / layout.baseline
 
-        work = self.work(int(masks.sum()), layout)
+        work = self.work(int(sizes.sum()), layout)
         n_threads = self.n_threads if work > _WORK_WORTH_A_THREAD else 1
-        fitted = fitted[np.argsort(masks[fitted].sum(axis=1))]  # so that the threads' shares match
+        fitted = fitted[np.argsort(sizes[fitted])]  # so that the threads' shares match
         size = max(n_threads, int(len(fitted) / (1 + work // _WORK_BETWEEN_SIGNALS)))
         for start in range(0, len(fitted), size):
             piece = fitted[start : start + size]

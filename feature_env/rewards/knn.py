@@ -34,8 +34,8 @@ class KnnReward(BlockReward):
     def errors(self, block: Block, masks: Mask, layout: Layout) -> Floats:
         errors = np.empty(len(masks))
         packed = np.empty(masks.sum(axis=1).max() * layout.test_start, np.float32)
-        rows = layout.targets, layout.weights, layout.n_train, layout.test.start, layout.test.stop
-        _vote_each(block, masks, *rows, packed, errors)
+        bounds = layout.n_train, layout.test.start, layout.test.stop
+        _vote_each(block, masks, layout.targets, layout.weights, *bounds, packed, errors)
         return errors
 
     def work(self, n_inputs: int, layout: Layout) -> float:

@@ -61,14 +61,18 @@ def grow(
             leaf = parent if turn else new
             count, whole = _find_rows(leaf, leaf_of_row, slopes, rows)
             steps[leaf], cuts[leaf] = -whole[GRADIENT] / (whole[CURVATURE] + L2), NO_CUT
-            for first in range(0, len(bins) * (new < LEAVES - 1), AT_A_TIME):
+            if new == LEAVES - 1:  # the tree is full, so no cut is wanted
+                continue
+            for first in range(0, len(bins), AT_A_TIME):
                 some = bins[first : first + AT_A_TIME]
                 own = histograms[leaf, min(first, MAX_KEPT) :][: len(some)]
                 if turn and first < MAX_KEPT:
                     _subtract(own, histograms[new, first:])
                 else:
                     _count(own, some, slopes, rows[:count])
-                for i in range(len(some) * (count >= 2 * smallest_leaf)):
+                if count < 2 * smallest_leaf:
+                    continue
+                for i in range(len(some)):
                     cuts[leaf] = _better_cut(cuts[leaf], first + i, own[i], whole, smallest_leaf)
 
         for leaf in range(new + 1):

@@ -87,5 +87,6 @@ def _predict(logits: Floats, is_logistic: bool, predictions: Floats) -> None:
                 math.exp(min(max(logit, -300), 300)) if is_logistic else logit
             )
             odds += predictions[output, row]
-        for output in range(n_outputs * is_logistic):
-            predictions[output, row] /= odds
+        if is_logistic:
+            for output in range(n_outputs):
+                predictions[output, row] /= odds
